@@ -1,0 +1,1 @@
+"""Local code intelligence for coding agents and the people beside them."""

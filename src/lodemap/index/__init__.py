@@ -1,0 +1,1 @@
+"""The SQLite index, and the refresh that keeps it equal to the working tree."""

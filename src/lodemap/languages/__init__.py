@@ -1,0 +1,45 @@
+"""The languages we read. Each is a package with a `LANGUAGE`, imported when a file first needs it."""
+
+import io
+import tokenize
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Final
+
+from lodemap.model.language import Language
+
+_TABLE: Final = {
+    # name: (family and package, file endings)
+    "python": ("python", ".py .pyi .pyw"),
+    "typescript": ("typescript", ".ts .tsx .mts .cts"),
+    "javascript": ("typescript", ".js .jsx .mjs .cjs"),
+}
+FAMILIES: Final = {name: family for name, (family, _) in _TABLE.items()}
+ENDINGS: Final = {ending: name for name, (_, endings) in _TABLE.items() for ending in endings.split()}
+
+
+def language_name(path: str) -> str:
+    """Name the language of a file, or return "" for one that is only text."""
+    return ENDINGS.get(path[path.rfind(".") :].lower(), "")
+
+
+@cache
+def load(family: str) -> Language:
+    language: Language = import_module(f"{__name__}.{family}").LANGUAGE
+    return language
+
+
+def prelude_files(family: str) -> dict[str, bytes]:
+    folder = Path(__file__).parent / family / "prelude"
+    return {f"/{family}/{file.name}": file.read_bytes() for file in sorted(folder.glob("*.*"))}
+
+
+def encoding_of(path: str, data: bytes) -> str:
+    """Python is the one language whose files declare an encoding."""
+    if language_name(path) != "python":
+        return "utf-8"
+    try:
+        return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    except SyntaxError:
+        return "utf-8"

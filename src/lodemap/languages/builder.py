@@ -1,0 +1,143 @@
+"""What an extractor writes its findings to. It owns ids, scope keys and positions."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from typing import Final
+
+from tree_sitter import Node
+
+from lodemap.languages.terms import Terms
+from lodemap.model.facts import Declaration, Definition, Facts, Interface, Kind, Reference, Use
+from lodemap.model.terms import Slot, Space
+
+MAX_SIGNATURE: Final = 300
+MAX_DOC: Final = 240
+_COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|//[/!]?|#+|\*(?!/))[ \t]?|\s*\*+/\s*$", re.MULTILINE)
+_PARAGRAPH_END: Final = re.compile(r"\n\s*(?:\n|@\w)")
+
+
+class Builder:
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path = path
+        self.source = source
+        self.terms = Terms()
+        self.owner = ""
+        """The id of the declaration whose code is being read."""
+        self.definitions: list[Definition] = []
+        self._declarations: list[Declaration] = []
+        self._references: list[Reference] = []
+        self._indexes: dict[int, int] = {}
+        self._taken: dict[str, int] = {}
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+
+    def text(self, node: Node | None) -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+
+    def one_line(self, start: int, end: int) -> str:
+        """Return the source between two offsets, fit to show as a signature."""
+        text = self.source[start : min(end, start + 4 * MAX_SIGNATURE)].decode("utf-8", "replace")
+        text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        return _shortened(text, MAX_SIGNATURE)
+
+    def doc_before(self, node: Node) -> str:
+        """Summarise the comments that stand directly above a node, on lines of their own."""
+        start = node.start_byte
+        comment = node.prev_sibling
+        while comment and "comment" in comment.type and self._leads_into(comment, start):
+            start, comment = comment.start_byte, comment.prev_sibling
+        text = self.source[start : node.start_byte].decode("utf-8", "replace")
+        return summary(_COMMENT_MARKS.sub("", text))
+
+    def _leads_into(self, comment: Node, offset: int) -> bool:
+        line_start = self.source.rfind(b"\n", 0, comment.start_byte) + 1
+        alone = not self.source[line_start : comment.start_byte].strip()
+        return alone and self.source.count(b"\n", comment.end_byte - 1, offset) <= 1
+
+    def declare(
+        self,
+        node: Node,
+        name_node: Node,
+        kind: Kind,
+        scope: str,
+        *,
+        name: str = "",
+        parent: str | None = None,
+        opens: str = "",
+    ) -> tuple[Definition, Declaration]:
+        """Add a symbol, for the caller to fill in. Namesakes get the ids `name`, `name#2` and so on.
+
+        Args:
+            node: All of its text.
+            name_node: Its name, or what stands in for one.
+            kind: What it is.
+            scope: Where lookups find it.
+            name: Its name, if that is not the text of `name_node`.
+            parent: What its id starts with, if that is not the current owner.
+            opens: The scope of its members, if other files can add to that.
+        """
+        name = name or self.text(name_node)
+        parent = self.owner if parent is None else parent
+        local_id = self._unique(f"{parent}.{name}" if parent else name)
+        opens = opens or f"{self.path}//{local_id}"
+        starts, at, start, end = self._line_starts, name_node.start_byte, node.start_byte, node.end_byte
+        line = bisect_right(starts, at)
+        position = line, at - starts[line - 1], bisect_right(starts, start), bisect_right(starts, end - 1)
+        declaration = Declaration(local_id, name, kind, parent, scope, opens, *position, start, end)
+        self._declarations.append(declaration)
+        return self.add(Definition(scope, name, kind, local_id, opens=opens)), declaration
+
+    def define(
+        self, scope: str, name: str, kind: Kind, value: Slot = 0, spaces: int = Space.ANY
+    ) -> Definition:
+        """Add a name that is no symbol: an import, an export, an overload's signature."""
+        return self.add(Definition(scope, name, kind, spaces=spaces, value=value))
+
+    def anonymous(self, kind: Kind = Kind.CLASS) -> Definition:
+        """Add a class without a name, such as an object literal. Only `term_of` can reach it."""
+        name = self._unique(f"{self.owner}.<anonymous>")
+        return self.add(Definition(f"{self.path}//", name, kind, opens=f"{self.path}//{name}"))
+
+    def add(self, definition: Definition) -> Definition:
+        self._indexes[id(definition)] = len(self.definitions)
+        self.definitions.append(definition)
+        return definition
+
+    def term_of(self, definition: Definition) -> Slot:
+        """Return the term that names exactly this definition, to bind a local name to."""
+        label = f"{definition.scope} {definition.name} {definition.id}"
+        return self.terms.defined(label, self._indexes[id(definition)])
+
+    @contextmanager
+    def inside(self, owner: str) -> Iterator[None]:
+        outer, self.owner = self.owner, owner
+        yield
+        self.owner = outer
+
+    def refer(self, use: Use, name_node: Node, term: Slot, name: str | None = None) -> Slot:
+        """Record a reference and hand its term back. Names of plain local variables need none."""
+        at = name_node.start_byte
+        line = bisect_right(self._line_starts, at)
+        name = self.text(name_node) if name is None else name
+        self._references.append(Reference(use, name, line, at - self._line_starts[line - 1], term, self.owner))
+        return term
+
+    def finish(self, root: Node) -> Facts:
+        interface = Interface(self.terms.table(), self.definitions)
+        return Facts(interface, self._declarations, self._references, root.has_error)
+
+    def _unique(self, name: str) -> str:
+        count = self._taken[name] = self._taken.get(name, 0) + 1
+        return name if count == 1 else f"{name}#{count}"
+
+
+def summary(documentation: str) -> str:
+    """Return the first paragraph on one line."""
+    paragraph = _PARAGRAPH_END.split(documentation.strip(), maxsplit=1)[0]
+    return _shortened(" ".join(paragraph.split()), MAX_DOC)
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,0 +1,44 @@
+"""Parsing, and the few things that every extractor asks of a syntax tree."""
+
+import time
+from functools import cache
+from importlib import import_module
+from typing import Final
+
+from tree_sitter import Language, Node, Parser
+
+from lodemap.model.errors import SkippedError
+
+PARSE_SECONDS: Final = 20
+_CHUNK: Final = 1 << 16
+
+
+@cache
+def _grammar(package: str, function: str) -> Language:
+    try:
+        return Language(getattr(import_module(package), function)())
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SkippedError(f"the grammar {package} failed to load: {error}") from error
+
+
+def parse(source: bytes, package: str, function: str = "language") -> Node:
+    """Parse with the grammar of a wheel. Take text from `source` by offsets, as `Node.text` is slow."""
+    deadline = time.process_time() + PARSE_SECONDS
+
+    def read(offset: int, _point: object) -> bytes:
+        # The end of the input is the one way to stop a parser that error recovery has bogged down.
+        return source[offset : offset + _CHUNK] if time.process_time() < deadline else b""
+
+    tree = Parser(_grammar(package, function)).parse(read)
+    if time.process_time() >= deadline:
+        raise SkippedError(f"parsing took over {PARSE_SECONDS} seconds")
+    return tree.root_node
+
+
+def child_of_type(node: Node, *types: str) -> Node | None:
+    return next((child for child in node.children if child.type in types), None)
+
+
+def operands(node: Node | None) -> list[Node]:
+    """List the named children without the comments, which may stand anywhere."""
+    return [child for child in node.named_children if not child.is_extra] if node else []

@@ -1,0 +1,133 @@
+"""Building a file's table of terms. Equal terms share a slot, and so are evaluated once."""
+
+from collections.abc import Iterable, Sequence
+
+from lodemap.model.links import Rule
+from lodemap.model.terms import EXTERNAL, UNKNOWN, Op, Slot, Space, Term
+
+_FIXED: tuple[Term, ...] = ((Op.UNKNOWN, "", 0, ()), (Op.EXTERNAL, "", 0, ()))
+
+
+class Terms:
+    def __init__(self) -> None:
+        self._slots: dict[Term, Slot] = {term: slot for slot, term in enumerate(_FIXED)}
+
+    def table(self) -> list[Term]:
+        return list(self._slots)
+
+    def _add(self, term: Term) -> Slot:
+        slots = self._slots
+        return slots.setdefault(term, len(slots))
+
+    def _derive(self, op: int, operand: Slot, number: int = 0) -> Slot:
+        """Whatever is made from an unknown or an external value is the same again."""
+        return operand if operand <= EXTERNAL else self._add((op, "", number, (operand,)))
+
+    def scope(self, key: str) -> Slot:
+        """A scope as a value with members."""
+        return self._add((Op.SCOPE, key, 0, ()))
+
+    def module(self, specifier: str) -> Slot:
+        """What `Language.module` finds for this text."""
+        return self._add((Op.MODULE, specifier, 0, ()))
+
+    def defined(self, label: str, index: int) -> Slot:
+        """A definition of this file, without a lookup. Use `Builder.term_of`."""
+        return self._add((Op.DEFINED, label, index, ()))
+
+    def places(self, *places: Slot) -> Slot:
+        """Where `name` looks, in order: scopes, modules, instances, unions of these, or other places.
+
+        End with EXTERNAL if a name that is found nowhere must come from outside the repository.
+        """
+        return self._add((Op.PLACES, "", 0, places))
+
+    def name(self, name: str, places: Slot, space: int = Space.VALUE) -> Slot:
+        """The member of the first place that has one by this name."""
+        return self._add((Op.NAME, name, space, (places,)))
+
+    def member(self, receiver: Slot, name: str, space: int = Space.VALUE) -> Slot:
+        """`receiver.name`. As the value of an import, it takes the space that the import is asked for."""
+        return receiver if receiver <= EXTERNAL else self._add((Op.MEMBER, name, space, (receiver,)))
+
+    def call(
+        self,
+        callee: Slot,
+        arguments: Sequence[Slot] = (),
+        labels: Sequence[str] = (),
+        type_arguments: Sequence[Slot] = (),
+    ) -> Slot:
+        """The result of a function, or a new instance of a class.
+
+        `labels` has one entry an argument, if any has one: its name, WILDCARD for a spread, or "".
+        """
+        if callee <= EXTERNAL:
+            return callee
+        operands = (callee, *arguments, *type_arguments)
+        return self._add((Op.CALL, ",".join(labels), len(type_arguments), operands))
+
+    def instance(self, of: Slot, arguments: Sequence[Slot] = ()) -> Slot:
+        """A value of the named type, as in the annotation `of[arguments]`. Arguments are instances too."""
+        return of if of <= EXTERNAL else self._add((Op.INSTANCE, "", 0, (of, *arguments)))
+
+    def type_of(self, value: Slot) -> Slot:
+        """The class of a value: the reverse of `instance`."""
+        return self._derive(Op.TYPE_OF, value)
+
+    def self_of(self, cls: Slot) -> Slot:
+        """The receiver inside a class, and the type `Self`: to callers, whatever they called it on."""
+        return self._derive(Op.SELF, cls)
+
+    def super_of(self, cls: Slot) -> Slot:
+        """The receiver inside a class, with only the members that the class inherits."""
+        return self._derive(Op.SUPER, cls)
+
+    def union(self, options: Iterable[Slot]) -> Slot:
+        """Any of these. It also serves for an intersection, which has the members of all."""
+        known = dict.fromkeys(options)
+        known.pop(UNKNOWN, None)
+        return self._add((Op.UNION, "", 0, tuple(known))) if len(known) > 1 else next(iter(known), UNKNOWN)
+
+    def first(self, *options: Slot) -> Slot:
+        """The first of these that is known to be more than external, or else the last."""
+        known = tuple(option for option in options if option != UNKNOWN)
+        return self._add((Op.FIRST, "", 0, known)) if len(known) > 1 else next(iter(known), UNKNOWN)
+
+    def tuple_of(self, items: Iterable[Slot]) -> Slot:
+        return self._add((Op.TUPLE, "", 0, tuple(items)))
+
+    def item(self, sequence: Slot, position: int) -> Slot:
+        """One item of a tuple, or any element of another collection."""
+        return self._derive(Op.ITEM, sequence, position)
+
+    def element(self, collection: Slot) -> Slot:
+        """What a loop over it yields, by `Language.iteration`."""
+        return self._derive(Op.ELEMENT, collection)
+
+    def signature(self, parameters: Sequence[Slot], returns: Slot) -> Slot:
+        """A function without a name: a function type, or a lambda."""
+        return self._add((Op.SIGNATURE, "", 0, (returns, *parameters)))
+
+    def variable(self, name: str, bound: Slot = UNKNOWN) -> Slot:
+        """A value whose type is a type parameter. Until that is bound, it has the members of its bound."""
+        return self._add((Op.VARIABLE, name, 0, (bound,)))
+
+    def expected(self, call: Slot, position: int) -> Slot:
+        """The type that the callee declares for one argument of a `call` term.
+
+        To type a lambda, build the call with UNKNOWN in its place, take `parameter` of this for each
+        of its parameters, read its body, and then build the call again with its `signature`.
+        """
+        return self._derive(Op.EXPECTED, call, position)
+
+    def parameter(self, function: Slot, position: int) -> Slot:
+        """The type of one parameter of something callable."""
+        return self._derive(Op.PARAMETER, function, position)
+
+    def narrowed(self, value: Slot, to: Slot) -> Slot:
+        """A value after a test has shown that it is one of the instances `to`."""
+        return self._add((Op.NARROWED, "", 0, (value, to)))
+
+    def by(self, rule: Rule, value: Slot) -> Slot:
+        """The same value on weaker evidence. Wrap what a compiler would not hold the program to."""
+        return self._derive(Op.BY, value, int(rule))

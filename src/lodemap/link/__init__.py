@@ -1,0 +1,1 @@
+"""One resolver for all languages: a small type evaluator over terms. It names no language."""

@@ -1,0 +1,67 @@
+"""The seam between a language and the resolver."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar, TypeVarTuple
+
+from msgspec import Struct
+
+from lodemap.model.facts import Facts
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Module(Struct, frozen=True, gc=False):
+    """Something to import names from."""
+
+    scope: str
+    path: str = ""
+    """The file that an import of it depends on, if there is one."""
+
+
+class Layout(Protocol):
+    """The repository's files. Each question is recorded, so that a changed answer links the asker again."""
+
+    def exists(self, path: str) -> bool: ...
+
+    def has_folder(self, folder: str) -> bool:
+        """Tell whether any file lies below a folder."""
+
+    def named(self, name: str) -> Sequence[str]:
+        """List the paths of all files with this base name, sorted."""
+
+    def text(self, path: str) -> str:
+        """Read a manifest. One that is missing or unreadable is empty."""
+
+    def cached(self, function: Callable[["Layout", *Arguments], T], *arguments: *Arguments) -> T:
+        """Call `function(layout, *arguments)` once. Any other cache would lose the record."""
+
+
+class Language(ABC):
+    """One language: bytes to facts, and the rules by which its names are looked up."""
+
+    family: str
+    """Languages that can call each other share this. It names their shared scopes and their prelude."""
+    iteration: tuple[str, ...] = ()
+    """The methods to call, one on the result of the other, to get an element of a collection."""
+    tuple_class: tuple[str, str] | None = None
+    """The scope and name of the prelude class that gives tuples their members."""
+    statics_apart: bool = False
+    """Instances cannot reach static members, and classes cannot reach the others."""
+
+    @abstractmethod
+    def extract(self, path: str, source: bytes) -> Facts:
+        """Read a file, given as UTF-8. The files in the language's `prelude` folder come here too.
+
+        A prelude outlines the parts of the standard library that hand values back, such as
+        containers. Its files have paths like "/python/builtins.pyi". Links into it are external.
+        """
+
+    def module(self, layout: Layout, specifier: str, importer: str) -> Module | None:
+        """Find what an import means. None is a module from outside the repository."""
+        return None
+
+    def submodule(self, layout: Layout, parent: Module, name: str) -> Module | None:
+        """Find a member of a module that no file defines, because it is a file itself."""
+        return None

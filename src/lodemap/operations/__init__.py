@@ -1,0 +1,1 @@
+"""One question each, as a typed function."""

@@ -1,0 +1,1 @@
+"""Where is this, who uses it, and what does it reach."""

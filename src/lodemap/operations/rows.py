@@ -1,0 +1,66 @@
+"""The few shapes that results are made of. Text is rendered from these alone.
+
+A result is an `Answer` whose fields are scalars, rows, or lists of rows with the best first. A row
+that needs more subclasses one of these, and its extra fields are shown after the common ones.
+"""
+
+from msgspec import Struct
+
+
+class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The base of every result. Its own fields go to the reply's `meta`."""
+
+    limits: tuple[str, ...] = ()
+    """Where the analysis stopped, and what it could not see."""
+    next: tuple[str, ...] = ()
+    """Calls that are worth making next."""
+
+
+class Row(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Named values on one line."""
+
+
+class FileRow(Row, kw_only=True):
+    path: str
+    role: str = ""
+    """Left empty for ordinary source."""
+
+
+class SymbolRow(Row, kw_only=True):
+    id: str
+    kind: str
+    path: str
+    line: int
+    last_line: int
+    signature: str = ""
+    doc: str = ""
+
+
+class SiteRow(Row, kw_only=True):
+    """One line of a file."""
+
+    path: str
+    line: int
+    text: str = ""
+    within: str = ""
+    """The id of the symbol that the line belongs to."""
+
+
+class LinkRow(SiteRow, kw_only=True):
+    """A line that refers to a symbol."""
+
+    target: str = ""
+    use: str = ""
+    tier: str = ""
+    rule: str = ""
+    depth: int = 1
+
+
+class CodeRow(Row, kw_only=True):
+    """Consecutive lines of a file. The budget may cut it short."""
+
+    path: str
+    line: int
+    last_line: int
+    text: str
+    id: str = ""

@@ -1,0 +1,1 @@
+"""Files, configuration, and the only code that runs git."""

@@ -1,0 +1,1 @@
+"""Protocols only: each surface derives from the operation registry."""
