@@ -64,3 +64,26 @@ class CodeRow(Row, kw_only=True):
     last_line: int
     text: str
     id: str = ""
+
+
+class TextRow(Row, kw_only=True):
+    """Text that is shown as it is. The budget may cut it short."""
+
+    text: str
+
+
+class NotFound(Answer, kw_only=True):
+    """The answer of any operation whose target is unknown or ambiguous."""
+
+    found: bool
+    message: str
+    candidates: list[SymbolRow]
+
+
+class NoSuchTarget(Exception):
+    """Ends an operation with a `NotFound` answer, which is not a failure."""
+
+    def __init__(self, message: str, candidates: list[SymbolRow]) -> None:
+        super().__init__(message)
+        self.message = message
+        self.candidates = candidates

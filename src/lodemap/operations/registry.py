@@ -1,0 +1,55 @@
+"""The table of operations, and the decorator that declares one.
+
+The operation NAME of a family is the function NAME in `operations/<family>/NAME.py`. The table holds
+only names, so that a command imports the one operation that it runs.
+"""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any, Final, TypeVar
+
+from msgspec import Struct
+
+FAMILIES: Final[dict[str, tuple[str, ...]]] = {
+    "navigate": (),
+    "index": ("index", "status", "export"),
+}
+FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
+
+STARRED: Final = frozenset({"orient", "search", "read", "references", "impact"})
+"""The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
+
+LOCAL_ONLY: Final = frozenset({"export"})
+"""On the command line and in Python only: these have no budget, or take a path outside the root."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Effect(StrEnum):
+    """The most that an operation can do, whatever its arguments. Filling a cache counts as reading."""
+
+    READ = "read"
+    WRITE = "write"
+    DESTROY = "destroy"
+
+
+class Declaration(Struct, frozen=True):
+    effect: Effect
+    rebuild_if: str
+
+
+DECLARED: Final[dict[Callable[..., Any], Declaration]] = {}
+
+
+def operation(effect: Effect, *, rebuild_if: str = "") -> Callable[[_Function], _Function]:
+    """Declare an operation. Its signature and docstring are the source of every surface.
+
+    Args:
+        rebuild_if: The name of a flag that has the index built from nothing before the operation runs.
+    """
+
+    def declare(function: _Function) -> _Function:
+        DECLARED[function] = Declaration(effect, rebuild_if)
+        return function
+
+    return declare
