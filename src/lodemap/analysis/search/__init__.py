@@ -1,0 +1,1 @@
+"""Finding code and text from words."""
