@@ -19,6 +19,7 @@ from lodemap.repo.repository import Repository
 
 _SYMBOL: Final = "f.path, f.role, f.language, s.*"
 _RULES: Final = tuple(Rule)
+_IN_PAIRS: Final = "IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"
 IN_LIST: Final = "IN (SELECT value FROM json_each(?))"
 """Matches against any number of values, bound as one `listed(...)`."""
 
@@ -74,12 +75,16 @@ class Index:
         """List what is defined in a symbol's scope, in whichever file."""
         return self.symbols("s.scope = ?", symbol.opens)
 
+    def types_opening(self, scopes: Iterable[int]) -> list[Symbol]:
+        """List the classes, interfaces and enums whose members live in these scopes."""
+        return self.symbols(f"s.opens {IN_LIST} AND s.kind IN ('class', 'interface', 'enum')", listed(scopes))
+
     def links(self, where: str, *bindings: apsw.SQLiteValue) -> list[Link]:
         """List links by path and position. The condition may use `l` (links)."""
         columns = "l.file, l.owner, l.line, l.col, l.name, l.use, l.rule, l.target"
         rows = self.rows(f"SELECT {columns} FROM links l WHERE {where}", *bindings)
         places = json.encode(list({row[:2] for row in rows})).decode()
-        at_places = "(s.file, s.number) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"
+        at_places = f"(s.file, s.number) {_IN_PAIRS}"
         owners = {(symbol.file, symbol.number): symbol for symbol in self.symbols(at_places, places)}
         found = [
             Link(owners[file, owner], line, column, name, USES[use], _RULES[rule], target)
@@ -94,6 +99,12 @@ class Index:
     def links_from(self, symbol: Symbol, uses: Sequence[Use] = USES) -> list[Link]:
         """List the references in a symbol's own code, without those of the symbols nested in it."""
         return self.links(f"l.file = ? AND l.owner = ? AND {_any_of(uses)}", symbol.file, symbol.number)
+
+    def links_from_all(self, symbols: Iterable[Symbol], uses: Sequence[Use] = USES) -> list[Link]:
+        """Do `links_from` for many symbols, with one pass over the links of each of their files."""
+        places = [(symbol.file, symbol.number) for symbol in symbols]
+        where = f"l.file {IN_LIST} AND {_any_of(uses)} AND (+l.file, l.owner) {_IN_PAIRS}"
+        return self.links(where, listed({file for file, _ in places}), json.encode(places).decode())
 
     def unknown_named(self, name: str, language: str, uses: Sequence[Use] = USES) -> list[Link]:
         """List the references by this name that have no target. An empty name gives computed calls."""

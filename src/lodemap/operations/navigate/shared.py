@@ -1,0 +1,168 @@
+"""What the navigation answers have in common: finding their target, and making rows."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from lodemap.analysis import targets
+from lodemap.index.records import File, Link, Symbol
+from lodemap.index.view import Index
+from lodemap.model.errors import UsageError
+from lodemap.model.files import Role
+from lodemap.operations.rows import CodeRow, FileRow, LinkRow, NoSuchTarget, SiteRow, SymbolRow
+
+MAX_DEPTH: Final = 10
+QUOTED_ROWS: Final = 300
+"""How many rows of a list get the text of their line. No default budget shows as many."""
+_MAX_LINE: Final = 160
+_NAMED_IN_NOTE: Final = 3
+
+
+class Quoter:
+    """Reads lines for rows, and splits each file once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._lines: dict[str, list[str]] = {}
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self._index.lines(path)
+        return self._lines[path]
+
+    def line(self, path: str, line: int, around: str = "") -> str:
+        return excerpt("".join(self.lines(path)[line - 1 : line]), around)
+
+    def code(self, path: str, first: int, last: int, symbol_id: str = "") -> CodeRow:
+        lines = self.lines(path)
+        text = "\n".join(lines[first - 1 : last])
+        return CodeRow(path=path, line=first, last_line=min(last, len(lines)), text=text, id=symbol_id)
+
+
+def excerpt(line: str, around: str = "") -> str:
+    """Fit a line into a row, keeping a word in view."""
+    line = line.strip()
+    if len(line) <= _MAX_LINE:
+        return line
+    start = max(0, min(line.find(around) - _MAX_LINE // 2, len(line) - _MAX_LINE))
+    end = start + _MAX_LINE
+    return f"{'…' if start else ''}{line[start:end]}{'…' if end < len(line) else ''}"
+
+
+def symbol_row(symbol: Symbol) -> SymbolRow:
+    return SymbolRow(
+        id=symbol.id,
+        kind=symbol.kind.value,
+        path=symbol.path,
+        line=symbol.line,
+        last_line=symbol.last_line,
+        signature=symbol.signature,
+        doc=symbol.doc,
+    )
+
+
+def file_row(file: File | Symbol) -> FileRow:
+    return FileRow(path=file.path, role=role_label(file.role))
+
+
+def role_label(role: Role) -> str:
+    return "" if role == Role.SOURCE else role.value
+
+
+def code_row(index: Index, symbol: Symbol) -> CodeRow:
+    """Quote a whole symbol, decorators included."""
+    return Quoter(index).code(symbol.path, symbol.first_line, symbol.last_line, symbol.id)
+
+
+def link_row(link: Link, text: str = "", target: str = "", depth: int = 1) -> LinkRow:
+    return LinkRow(
+        path=link.owner.path,
+        line=link.line,
+        text=text,
+        within=within(link),
+        target=target,
+        use=link.use.value,
+        tier=link.rule.tier.value,
+        rule=link.rule.label,
+        depth=depth,
+    )
+
+
+def site_rows(quoter: Quoter, links: Iterable[Link]) -> list[SiteRow]:
+    """Make one row for each line that has any of these links."""
+    lines = {(link.owner.path, link.line): link for link in links}
+    return [
+        SiteRow(path=path, line=line, text=quoter.line(path, line, link.name), within=within(link))
+        for (path, line), link in lines.items()
+    ]
+
+
+def within(link: Link) -> str:
+    return link.owner.id if link.owner.number else ""
+
+
+def find_all(index: Index, target: str) -> list[Symbol]:
+    """List all that a target names, likeliest first."""
+    if found := targets.matches(index, target):
+        return found
+    raise unknown_target(index, target)
+
+
+def find_one(index: Index, target: str) -> tuple[list[Symbol], tuple[str, ...]]:
+    """Settle on one symbol, with its overloads. The note, for `limits`, names any namesakes."""
+    choice = targets.choose(index, target)
+    if not choice.likely:
+        raise unknown_target(index, target)
+    if not choice.is_clear:
+        found = choice.likely + choice.passed_over
+        message = f"{target!r} names {len(found)} symbols. Ask again with one id."
+        raise NoSuchTarget(message, [symbol_row(symbol) for symbol in found])
+    if not choice.passed_over:
+        return choice.likely, ()
+    others = some_of([symbol.id for symbol in choice.passed_over])
+    return choice.likely, (f"Took {target!r} to mean {choice.likely[0].id}. It also names {others}.",)
+
+
+def find_file(index: Index, target: str) -> File | None:
+    """Settle on one file, by its path or the end of its path."""
+    files = targets.files_named(index, target)
+    if len(files) > 1:
+        rows = [
+            SymbolRow(id=one.path, kind="file", path=one.path, line=1, last_line=one.lines) for one in files
+        ]
+        raise NoSuchTarget(f"{target!r} names {len(files)} files. Ask again with one path.", rows)
+    return files[0] if files else None
+
+
+def unknown_target(index: Index, target: str) -> NoSuchTarget:
+    lines = targets.lines_named(target)
+    path = lines.path if lines else target.partition("::")[0]
+    for file in targets.files_named(index, path)[:1] if path.strip() else ():
+        if file.skipped:
+            return NoSuchTarget(f"{file.path} is not indexed: {file.skipped}.", [])
+        if lines and lines.first > file.lines:
+            return NoSuchTarget(f"{file.path} ends at line {file.lines}.", [])
+        if not file.language:
+            return NoSuchTarget(f"{file.path} is indexed as text, so it has no symbols or links.", [])
+    similar = [symbol_row(symbol) for symbol in targets.nearest(index, target)]
+    hint = "These are the nearest names." if similar else "`search` also looks in bodies and text."
+    return NoSuchTarget(f"Nothing here is called {target!r}. {hint}", similar)
+
+
+def check_depth(depth: int, least: int = 1) -> None:
+    if not least <= depth <= MAX_DEPTH:
+        raise UsageError(f"depth: expected a number from {least} to {MAX_DEPTH}, such as 2, but got {depth}")
+
+
+def some_of(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMED_IN_NOTE
+    return ", ".join(names[:_NAMED_IN_NOTE]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def call(*words: str) -> str:
+    """Spell a call for `next`."""
+    return shlex.join(words)
