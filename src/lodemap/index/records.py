@@ -1,10 +1,15 @@
 """The rows of the index, as the rest of the product sees them."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from lodemap.model.facts import Kind, Use, symbol_id
 from lodemap.model.files import Role
 from lodemap.model.links import Rule
+
+Progress = Callable[[str, int, int], None]
+"""Is told the stage of an update, the files done, and their total."""
 
 
 class File(Struct, frozen=True, array_like=True, gc=False):

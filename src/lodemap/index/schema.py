@@ -80,6 +80,8 @@ CREATE INDEX IF NOT EXISTS shared_by_file ON shared (file);
 """
 LINK_INDEXES: Final = "CREATE INDEX IF NOT EXISTS links_by_target ON links (target);"
 
+ANY_PENDING: Final = "SELECT 1 FROM pending LIMIT 1"
+
 USES: Final = tuple(Use)
 
 

@@ -21,8 +21,6 @@ UNKNOWN: Final[Slot] = 0
 EXTERNAL: Final[Slot] = 1
 """A value from outside the repository, as is all that comes out of it."""
 
-SELF: Final = "<self>"
-"""The type variable that stands for the receiver of a member."""
 WILDCARD: Final = "*"
 """As a definition's name: its scope also offers the members of its value. As a label: a spread."""
 CALL_MEMBER: Final = "<call>"

@@ -1,0 +1,92 @@
+"""Facts by path and content, shared by all worktrees and branches of a repository."""
+
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Final, TypeVar
+
+import apsw
+from msgspec import DecodeError, msgpack
+
+from lodemap.index.database import DAMAGE, DamagedError, connect, locked, reset, writing
+from lodemap.model.facts import Declaration, Facts, Interface, Reference
+
+T = TypeVar("T")
+Packed = tuple[bytes, bool, bytes, bytes, bytes]
+
+# The three parts lie apart so that a file which is only looked into costs only its interface.
+_TABLES: Final = """
+CREATE TABLE facts (digest BLOB NOT NULL UNIQUE, has_errors, interface, declarations, refs);
+PRAGMA user_version = 1;
+"""
+
+
+def digest_of(path: str, data: bytes) -> bytes:
+    hasher = sha256(path.encode() + b"\0")
+    hasher.update(data)
+    return hasher.digest()[:16]
+
+
+def pack(digest: bytes, facts: Facts) -> Packed:
+    parts = facts.interface, facts.declarations, facts.references
+    interface, declarations, references = (zlib.compress(msgpack.encode(part), 1) for part in parts)
+    return digest, facts.has_errors, interface, declarations, references
+
+
+class FactsCache:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection: apsw.Connection | None = None
+
+    @property
+    def _db(self) -> apsw.Connection:
+        self._connection = self._connection or connect(self.path)
+        return self._connection
+
+    def make_ready(self, distrust: bool) -> None:
+        """Create the tables, or with `distrust` start again from none."""
+        with locked(self.path.with_suffix(".lock")):
+            try:
+                ready = self._db.execute("PRAGMA user_version").get == 1
+            except DAMAGE:
+                ready = False
+            if distrust or not ready:
+                reset(self._db, _TABLES)
+
+    def drop_other_versions(self) -> None:
+        for file in self.path.parent.glob("facts-*"):
+            if file.stem != self.path.stem:
+                with suppress(OSError):
+                    file.unlink()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def add(self, rows: Iterable[Packed]) -> None:
+        with writing(self._db):
+            self._db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
+
+    def has_errors(self, digest: bytes) -> bool | None:
+        """Return None for facts that are not here."""
+        flag = self._db.execute("SELECT has_errors FROM facts WHERE digest = ?", (digest,)).get
+        return None if flag is None else bool(flag)
+
+    def interface(self, digest: bytes) -> Interface:
+        return self._load("interface", digest, Interface)
+
+    def declarations(self, digest: bytes) -> list[Declaration]:
+        return self._load("declarations", digest, list[Declaration])
+
+    def references(self, digest: bytes) -> list[Reference]:
+        return self._load("refs", digest, list[Reference])
+
+    def _load(self, column: str, digest: bytes, shape: type[T]) -> T:
+        try:
+            blob = self._db.execute(f"SELECT {column} FROM facts WHERE digest = ?", (digest,)).get
+            return msgpack.decode(zlib.decompress(blob or b""), type=shape)
+        except (apsw.SQLError, zlib.error, DecodeError) as error:
+            raise DamagedError(f"facts are missing or unreadable: {error}") from error

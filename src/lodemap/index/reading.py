@@ -1,0 +1,129 @@
+"""The first stage of an update: from the bytes of changed files to their rows. It may run in workers."""
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from msgspec import Struct
+
+from lodemap import languages
+from lodemap.index.facts_cache import FactsCache, Packed, digest_of, pack
+from lodemap.index.passages import Passage, passages
+from lodemap.index.schema import key_of
+from lodemap.link.lookups import changed_keys, shared_keys
+from lodemap.model.errors import SkippedError
+from lodemap.model.facts import Declaration, Facts, Kind, symbol_id
+from lodemap.model.files import Role, as_utf8
+from lodemap.repo.config import Config
+from lodemap.repo.repository import Repository
+from lodemap.repo.roles import role_of
+
+_MINIFIED_LINE_BYTES: Final = 1000
+SymbolValues = tuple[int, int, str, str, str, int, int, int, int, int, str, str, bool, bool]
+
+
+class Known(Struct, frozen=True):
+    """A file, and what the index holds of it."""
+
+    path: str
+    digest: bytes = b""
+    has_facts: bool = False
+
+
+class Read(Struct):
+    path: str
+    language: str
+    digest: bytes = b""
+    role: Role = Role.SOURCE
+    lines: int = 0
+    size: int = 0
+    skipped: str = ""
+    has_errors: bool = False
+    parsed: bool = False
+    symbols: Sequence[SymbolValues] = ()
+    passages: Sequence[Passage] = ()
+    shared: Sequence[int] = ()
+    changed_keys: Sequence[int] = ()
+
+
+class Reading:
+    def __init__(self, repository: Repository, config: Config, facts: Path, compares: bool) -> None:
+        """With `compares`, some files are linked already and must learn of changed answers."""
+        self._repository = repository
+        self._config = config
+        self._cache = FactsCache(facts)
+        self._compares = compares
+
+    def close(self) -> None:
+        self._cache.close()
+
+    def __call__(self, batch: Sequence[Known]) -> list[Read | None]:
+        """Read each file, giving None for one whose content the index has."""
+        fresh: list[Packed] = []
+        results = [self._read(known, fresh) for known in batch]
+        if fresh:
+            self._cache.add(fresh)
+        return results
+
+    def _read(self, known: Known, fresh: list[Packed]) -> Read | None:
+        path = known.path
+        read = Read(path, languages.language_name(path))
+        facts, source = None, b""
+        try:
+            data = self._repository.read(path)
+        except SkippedError as reason:
+            read.skipped = str(reason)
+        else:
+            read.digest, read.size = digest_of(path, data), len(data)
+            if read.digest == known.digest:
+                return None
+            source = as_utf8(data, languages.encoding_of(path, data))
+            read.lines = source.count(b"\n") + bool(source and not source.endswith(b"\n"))
+        read.role = role_of(path, source, self._config)
+        if read.language and not read.skipped:
+            try:
+                facts = self._facts(read, source, fresh)
+            except SkippedError as reason:
+                read.skipped = str(reason)
+        if not read.skipped:
+            read.passages = passages(path, source, read.role, facts.declarations if facts else ())
+        if facts:
+            read.has_errors = facts.has_errors
+            read.symbols = _symbols(read, facts.declarations)
+            read.shared = list(shared_keys(facts.interface))
+        if self._compares:
+            old = self._cache.interface(known.digest) if known.has_facts else None
+            read.changed_keys = list(changed_keys(old, facts.interface if facts else None))
+        return read
+
+    def _facts(self, read: Read, source: bytes, fresh: list[Packed]) -> Facts:
+        if read.role is not Role.SOURCE and read.size > _MINIFIED_LINE_BYTES * max(read.lines, 10):
+            raise SkippedError("minified")
+        cache = self._cache
+        has_errors = cache.has_errors(read.digest)
+        if has_errors is not None:
+            return Facts(cache.interface(read.digest), cache.declarations(read.digest), [], has_errors)
+        read.parsed = True
+        try:
+            facts = languages.load(languages.FAMILIES[read.language]).extract(read.path, source)
+            fresh.append(pack(read.digest, facts))
+        except SkippedError:
+            raise
+        except RecursionError as error:
+            raise SkippedError("too deeply nested") from error
+        except Exception as error:
+            # One odd file must not cost the repository its index.
+            raise SkippedError(f"a fault in lodemap: {error!r}") from error
+        return facts
+
+
+def _symbols(read: Read, declarations: Sequence[Declaration]) -> list[SymbolValues]:
+    path = read.path
+    key, name = key_of(path), posixpath.basename(path)
+    rows: list[SymbolValues] = [(0, key, "", name, Kind.MODULE, 0, key, 1, 1, read.lines, "", "", False, False)]
+    scopes = {scope: key_of(scope) for scope in {d.scope for d in declarations}}
+    for number, d in enumerate(declarations, 1):
+        identity = number, key_of(symbol_id(path, d.id)), d.id, d.name, d.kind, scopes[d.scope], key_of(d.opens)
+        rows.append((*identity, d.line, d.first_line, d.last_line, d.signature, d.doc, d.private, d.is_test))
+    return rows

@@ -1,0 +1,68 @@
+"""The files of an index, as the resolver asks for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import apsw
+
+from lodemap import languages
+from lodemap.index.facts_cache import FactsCache, digest_of, pack
+from lodemap.model.errors import SkippedError
+from lodemap.model.facts import Interface
+from lodemap.model.language import Language
+from lodemap.repo.repository import Repository
+
+
+class IndexSources:
+    def __init__(self, repository: Repository, db: apsw.Connection, facts: FactsCache) -> None:
+        self._repository = repository
+        self._db = db
+        self._facts = facts
+
+    def interface(self, path: str) -> tuple[Language, Interface] | None:
+        sql = "SELECT language, digest FROM files WHERE path = ? AND language != '' AND skipped = ''"
+        row = self._db.execute(sql, (path,)).get
+        return (languages.load(languages.FAMILIES[row[0]]), self._facts.interface(row[1])) if row else None
+
+    def prelude(self, family: str) -> tuple[Language, dict[str, Interface]]:
+        language = languages.load(family)
+        interfaces = {}
+        for path, source in languages.prelude_files(family).items():
+            digest = digest_of(path, source)
+            if self._facts.has_errors(digest) is None:
+                self._facts.add([pack(digest, language.extract(path, source))])
+            interfaces[path] = self._facts.interface(digest)
+        return language, interfaces
+
+    def definers(self, lookup: int) -> Sequence[str]:
+        sql = "SELECT path FROM shared JOIN files ON id = file WHERE lookup = ? ORDER BY path"
+        return [path for (path,) in self._db.execute(sql, (lookup,))]
+
+    def exists(self, path: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).get)
+
+    def has_folder(self, folder: str) -> bool:
+        return has_folder(self._db, folder)
+
+    def named(self, name: str) -> Sequence[str]:
+        return self._by_name.get(name, ())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for (path,) in self._db.execute("SELECT path FROM files ORDER BY path"):
+            paths[path.rpartition("/")[2]].append(path)
+        return paths
+
+    def text(self, path: str) -> str:
+        try:
+            return self._repository.read(path).decode("utf-8-sig", "replace") if self.exists(path) else ""
+        except SkippedError:
+            return ""
+
+
+def has_folder(db: apsw.Connection, folder: str) -> bool:
+    # "0" is the character after "/".
+    sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
+    return not folder or bool(db.execute(sql, (f"{folder}/", f"{folder}0")).get)

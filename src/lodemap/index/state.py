@@ -1,0 +1,34 @@
+"""The index's own status, kept in the same transactions as its data."""
+
+import time
+
+import apsw
+from msgspec import Struct, json, structs
+
+from lodemap.index.version import version
+
+
+class State(Struct, frozen=True):
+    version: str
+    root: str
+    roles: str = ""
+    """Stands for the configuration that the files' roles were given under."""
+    revision: int = 0
+    written: int = 0
+    """Differs after every write, even one that only renews stamps."""
+    degraded: tuple[str, ...] = ()
+
+
+def load_state(db: apsw.Connection) -> State | None:
+    """Return None for an index that is new, or that another version of lodemap made."""
+    try:
+        stored = db.execute("SELECT value FROM state WHERE name = ?", (version(),)).get
+    except apsw.SQLError:
+        return None
+    return json.decode(stored, type=State) if stored else None
+
+
+def save_state(db: apsw.Connection, state: State) -> State:
+    state = structs.replace(state, written=time.time_ns())
+    db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (state.version, json.encode(state)))
+    return state

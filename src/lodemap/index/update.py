@@ -1,0 +1,188 @@
+"""Bringing the index up to a sweep. A first build is the update from nothing.
+
+There are two transactions. The first stores the changed files and marks as pending all that must be
+linked. The second links them. Workers can thus read the first, and an update that is killed between
+the two is finished by the next.
+"""
+
+from array import array
+from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+import apsw
+from msgspec import structs
+
+from lodemap.index import schema, search_store
+from lodemap.index.database import reset, writing
+from lodemap.index.facts_cache import FactsCache
+from lodemap.index.linking import Linking
+from lodemap.index.reading import Known, Read, Reading
+from lodemap.index.records import Progress, Update
+from lodemap.index.sources import has_folder
+from lodemap.index.state import State, save_state
+from lodemap.index.version import version
+from lodemap.index.workers import Workers
+from lodemap.link.lookups import FOLDER, TEXT, changed_keys, folders_of, lookup_key, presence_keys
+from lodemap.repo.config import Config, load_config
+from lodemap.repo.repository import Repository
+from lodemap.repo.sweep import Sweep, is_file, sweep
+
+_FEW_KEYS: Final = 24
+_ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending")
+
+
+def bring_up_to_date(
+    repository: Repository,
+    db: apsw.Connection,
+    facts: FactsCache,
+    state: State | None,
+    swept: Sweep | None,
+    distrust: bool,
+    progress: Progress,
+) -> tuple[Update, Sweep]:
+    """Apply a sweep, or without a `state` start from nothing. The caller holds the writer's lock."""
+    config = load_config(repository.root)
+    facts.make_ready(distrust)
+    if state is None or swept is None or state.roles != config.role_digest:
+        swept = sweep(repository, {})
+        reset(db, schema.TABLES + search_store.TABLES)
+        state = State(version(), str(repository.root), config.role_digest, state.revision if state else 0)
+        facts.drop_other_versions()
+    return _Updater(repository, config, db, facts, progress).run(state, swept), swept
+
+
+class _Updater:
+    def __init__(
+        self, repository: Repository, config: Config, db: apsw.Connection, facts: FactsCache, progress: Progress
+    ) -> None:
+        self._repository = repository
+        self._config = config
+        self._db = db
+        self._facts = facts
+        self._progress = progress
+        self._changed_keys: set[int] = set()
+        self._compares = bool(db.execute("SELECT 1 FROM linked LIMIT 1").get)
+
+    def run(self, state: State, swept: Sweep) -> Update:
+        db = self._db
+        files = {path: stamp for path, stamp in swept.changes.items() if is_file(path)}
+        with closing(Workers()) as workers:
+            with writing(db):
+                removed = [path for path, stamp in files.items() if stamp is None and self._remove(path)]
+                reads = self._read(workers, sorted(path for path, stamp in files.items() if stamp is not None))
+                db.execute(schema.SYMBOL_INDEXES)
+                self._store_stamps(swept.changes)
+                self._mark_askers()
+                if removed or reads:
+                    state = structs.replace(state, revision=state.revision + 1, degraded=self._lost_languages())
+                save_state(db, state)
+            linked = self._link(workers)
+        parsed = tuple(path for path, was_parsed in reads.items() if was_parsed)
+        return Update(parsed, tuple(reads), tuple(sorted(removed)), linked)
+
+    def _known(self, path: str) -> tuple[int | None, Known]:
+        sql = "SELECT id, digest, language != '' AND skipped = '' FROM files WHERE path = ?"
+        file, digest, has_facts = self._db.execute(sql, (path,)).get or (None, b"", False)
+        return file, Known(path, digest, bool(has_facts))
+
+    def _remove(self, path: str) -> bool:
+        file, known = self._known(path)
+        if file is None:
+            return False
+        self._forget(file)
+        self._db.execute("DELETE FROM files WHERE id = ?", (file,))
+        self._note_presence(path)
+        self._changed_keys.add(lookup_key(TEXT, path))
+        if known.has_facts:
+            self._changed_keys |= changed_keys(self._facts.interface(known.digest), None)
+        return True
+
+    def _forget(self, file: int) -> None:
+        search_store.remove(self._db, file)
+        for table in _ROWS_BY_FILE:
+            self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+
+    def _note_presence(self, path: str) -> None:
+        """Call this while the file is absent: before it is added, or after it is removed."""
+        self._changed_keys |= presence_keys(path)
+        for folder in folders_of(path):
+            if has_folder(self._db, folder):
+                break
+            self._changed_keys.add(lookup_key(FOLDER, folder))
+
+    def _read(self, workers: Workers, paths: list[str]) -> dict[str, bool]:
+        """Store the files whose content changed, and tell for each whether it had to be parsed."""
+        known = [self._known(path) for path in paths]
+        stage = partial(Reading, self._repository, self._config, self._facts.path, self._compares)
+        stored = {}
+        for done, read in enumerate(workers.map(stage, [each for _, each in known])):
+            if read:
+                self._store(known[done][0], read)
+                stored[read.path] = read.parsed
+            self._progress("reading", done + 1, len(paths))
+        return stored
+
+    def _store(self, file: int | None, read: Read) -> None:
+        db = self._db
+        if file is not None:
+            self._forget(file)
+        if self._compares:
+            self._changed_keys.update(read.changed_keys, [lookup_key(TEXT, read.path)])
+            if file is None:
+                self._note_presence(read.path)
+        row = read.path, read.digest, read.language, read.role, read.lines, read.size, read.skipped, read.has_errors
+        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, *row))
+        file = db.last_insert_rowid()
+        search_store.add(db, file, read.passages)
+        if read.symbols:
+            db.executemany(f"INSERT INTO symbols VALUES (?{', ?' * 14})", [(file, *row) for row in read.symbols])
+            db.executemany("INSERT INTO shared VALUES (?, ?)", [(key, file) for key in read.shared])
+            db.execute("INSERT INTO pending VALUES (?)", (file,))
+
+    def _store_stamps(self, changes: Mapping[str, int | None]) -> None:
+        gone = [(path,) for path, stamp in changes.items() if stamp is None]
+        self._db.executemany("DELETE FROM stamps WHERE path = ?", gone)
+        seen = sorted((path, stamp) for path, stamp in changes.items() if stamp is not None)
+        self._db.executemany("INSERT OR REPLACE INTO stamps VALUES (?, ?)", seen)
+
+    def _mark_askers(self) -> None:
+        """Mark the files that made a lookup whose answer has changed."""
+        if self._changed_keys:
+            asked = _matcher(self._changed_keys)
+            askers = [(file,) for file, lookups in self._db.execute("SELECT file, lookups FROM linked") if asked(lookups)]
+            self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
+
+    def _lost_languages(self) -> tuple[str, ...]:
+        sql = "SELECT DISTINCT language, skipped FROM files WHERE skipped LIKE 'the grammar %' ORDER BY 1, 2"
+        return tuple(f"{language} is not indexed: {reason}" for language, reason in self._db.execute(sql))
+
+    def _link(self, workers: Workers) -> tuple[str, ...]:
+        db = self._db
+        pending = dict(db.execute("SELECT id, path FROM pending JOIN files ON id = file ORDER BY path"))
+        stage = partial(Linking, self._repository, Path(db.filename), self._facts.path)
+        with writing(db):
+            for done, linked in enumerate(workers.map(stage, list(pending)), 1):
+                db.execute("DELETE FROM links WHERE file = ?", (linked.file,))
+                db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", linked.links)
+                row = linked.file, *linked.calls_by_tier, linked.lookups
+                db.execute("INSERT OR REPLACE INTO linked VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                self._progress("linking", done, len(pending))
+            db.execute(schema.LINK_INDEXES)
+            db.execute("DELETE FROM pending")
+        return tuple(pending.values())
+
+
+def _matcher(keys: set[int]) -> Callable[[bytes], bool]:
+    """Make a test for whether packed lookups hold one of the keys."""
+
+    def exactly(lookups: bytes) -> bool:
+        return not keys.isdisjoint(array("I", lookups))
+
+    if len(keys) > _FEW_KEYS:
+        return exactly
+    # Searching the bytes is far quicker than unpacking them, and rarely finds anything.
+    packed: Collection[bytes] = [array("I", [key]).tobytes() for key in keys]
+    return lambda lookups: any(map(lookups.__contains__, packed)) and exactly(lookups)

@@ -1,0 +1,36 @@
+"""One name for all that decides what an index holds, so that no change needs a manual version bump."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from typing import Final
+from zlib import crc32
+
+_DECIDING_PACKAGES: Final = ("model", "repo", "languages", "link", "index")
+
+
+@cache
+def version() -> str:
+    package = os.path.dirname(os.path.dirname(__file__))
+    checksum = crc32(" ".join(_parsers()).encode())
+    for name in _DECIDING_PACKAGES:
+        for path in _files(os.path.join(package, name)):
+            with open(path, "rb", buffering=0) as file:
+                checksum = crc32(file.read(), checksum)
+    return f"{checksum:08x}"
+
+
+def _files(folder: str) -> Iterator[str]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.is_dir():
+            yield entry.path
+        elif entry.name != "__pycache__":
+            yield from _files(entry.path)
+
+
+def _parsers() -> list[str]:
+    """Name the installed grammars with their versions, without the cost of importlib.metadata."""
+    spec = find_spec("tree_sitter")
+    site = os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else None
+    return sorted(name for name in os.listdir(site) if name.startswith("tree_sitter")) if site else []

@@ -1,0 +1,100 @@
+"""Running a stage of an update: here if there is little to do, and otherwise in worker processes."""
+
+import gc
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
+
+from lodemap.model.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Item = TypeVar("Item", contravariant=True)
+Result = TypeVar("Result")
+
+INLINE_FILES: Final = 120
+"""Starting workers costs about as much as reading this many files."""
+MAX_WORKERS: Final = 8
+BATCH: Final = 40
+RECURSION_LIMIT: Final = 3000
+"""Decides which files are too deeply nested: one level of syntax takes two or three frames."""
+
+
+class Stage(Protocol[Item, Result]):
+    def __call__(self, batch: Sequence[Item]) -> list[Result]: ...
+
+    def close(self) -> None: ...
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._count = min(os.cpu_count() or 1, MAX_WORKERS)
+        self._pool: Executor | None = None
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+
+    def map(self, make_stage: Callable[[], Stage[Item, Result]], items: Sequence[Item]) -> Iterator[Result]:
+        """Yield the results in order. Each process makes the stage once, and keeps what it learns."""
+        batches = [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
+        if len(items) > INLINE_FILES and self._count > 1:
+            yield from self._in_pool(make_stage, batches)
+        elif batches:
+            with closing(make_stage()) as stage:
+                for batch in batches:
+                    yield from stage(batch)
+
+    def _in_pool(
+        self, make_stage: Callable[[], Stage[Item, Result]], batches: list[Sequence[Item]]
+    ) -> Iterator[Result]:
+        # Loaded late, as few updates need it. Unlike the standard pool, it neither forks a server
+        # that has threads nor runs the user's main script again.
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        pool = self._pool = self._pool or ProcessPoolExecutor(
+            self._count, initializer=_start_worker, initargs=(os.getpid(),)
+        )
+        run = time.monotonic_ns()
+        waiting: deque[Future[list[Result]]] = deque()
+        try:
+            for batch in batches:
+                waiting.append(pool.submit(_work, run, make_stage, batch))
+                if len(waiting) > 4 * self._count:
+                    yield from waiting.popleft().result()
+            while waiting:
+                yield from waiting.popleft().result()
+        except BrokenProcessPool as error:
+            raise UnavailableError("an indexing process was killed, perhaps for lack of memory") from error
+
+
+_stages: dict[int, Stage[Any, Any]] = {}
+
+
+def _work(run: int, make_stage: Callable[[], Stage[Item, Result]], batch: Sequence[Item]) -> list[Result]:
+    if run not in _stages:
+        while _stages:
+            _stages.popitem()[1].close()
+        _stages[run] = make_stage()
+    return _stages[run](batch)
+
+
+def _start_worker(parent: int) -> None:
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    # Nearly all that a stage allocates stays alive, so frequent collections find nothing.
+    gc.set_threshold(200_000, 30, 30)
+    if os.name == "posix":
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

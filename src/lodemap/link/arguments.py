@@ -1,0 +1,56 @@
+"""The arguments of one call, and which parameter each of them goes to."""
+
+from collections.abc import Callable, Sequence
+
+from lodemap.link.values import Found, Values
+from lodemap.model.facts import Parameter, Passing
+from lodemap.model.language import Language
+from lodemap.model.links import Rule
+from lodemap.model.terms import WILDCARD, Slot, Term
+
+_NEEDS_NO_ARGUMENT = Passing.OPTIONAL | Passing.VARIADIC | Passing.KEYWORDS
+
+
+class Arguments:
+    """Evaluates an argument only when asked: most calls resolve without any."""
+
+    __slots__ = ("_evaluate", "_labels", "_slots", "_type_slots", "language", "rule")
+
+    def __init__(self, call: Term, language: Language, evaluate: Callable[[Slot], Found]) -> None:
+        _, self._labels, type_count, operands = call
+        self._slots = operands[1 : len(operands) - type_count]
+        self._type_slots = operands[len(operands) - type_count :]
+        self._evaluate = evaluate
+        self.language = language
+        self.rule: int = Rule.SCOPE
+        """The weakest evidence among the arguments that a result was made from."""
+
+    def __getitem__(self, position: int) -> Found:
+        return self._evaluate(self._slots[position])
+
+    def types(self) -> tuple[Values, ...]:
+        return tuple([self._evaluate(slot).values for slot in self._type_slots])
+
+    def match(self, parameters: Sequence[Parameter]) -> tuple[dict[int, Parameter], bool]:
+        """Pair argument positions with parameters, and tell whether their numbers and names agree."""
+        labels = self._labels.split(",") if self._labels else [""] * len(self._slots)
+        positional = [p for p in parameters if not p.passing & (Passing.KEYWORD_ONLY | Passing.KEYWORDS)]
+        pairs: dict[int, Parameter] = {}
+        agrees, spread = True, False
+        for position, label in enumerate(labels):
+            if label == WILDCARD:
+                spread = True
+            elif label:
+                named = [p for p in parameters if p.name == label]
+                if takers := named or [p for p in parameters if p.passing & Passing.KEYWORDS]:
+                    pairs[position] = takers[0]
+                    positional = [p for p in positional if p is not takers[0]]
+                else:
+                    agrees = False
+            elif not positional:
+                agrees = False
+            elif not spread:
+                pairs[position] = positional[0] if positional[0].passing & Passing.VARIADIC else positional.pop(0)
+        given = {id(parameter) for parameter in pairs.values()}
+        complete = spread or all(id(p) in given or p.passing & _NEEDS_NO_ARGUMENT for p in parameters)
+        return pairs, agrees and complete

@@ -1,0 +1,178 @@
+"""Finding a name in a module or a class, and what the definitions found there stand for."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from lodemap.link.classes import Classes
+from lodemap.link.values import (
+    MISSING,
+    NOTHING,
+    PERHAPS_OUTSIDE,
+    Evaluate,
+    EvaluateIn,
+    Found,
+    Function,
+    Instance,
+    Super,
+    Tuple,
+    Type,
+    Value,
+    Variable,
+    concrete,
+    merged,
+    searched,
+    substitute,
+    weakened,
+)
+from lodemap.link.world import Entity, World
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, is_shared
+from lodemap.model.language import Language, Module
+from lodemap.model.links import Rule
+from lodemap.model.terms import CONSTRUCTOR, WILDCARD
+
+_HOLDS_VALUE: Final = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.PROPERTY})
+_Inherited = tuple[tuple[Entity, ...], bool]
+_NOT_INHERITED: Final[_Inherited] = (), False
+
+
+class Members:
+    def __init__(self, world: World, classes: Classes, evaluate: Evaluate, evaluate_in: EvaluateIn) -> None:
+        self._world = world
+        self._get = world.memo.get
+        self._classes = classes
+        self._evaluate = evaluate
+        self._evaluate_in = evaluate_in
+
+    def of(self, receiver: Found, name: str, space: int, language: Language) -> Found:
+        """Look a name up on each value. A miss is MISSING or PERHAPS_OUTSIDE."""
+        values = receiver.values
+        if len(values) == 1:
+            found = self._of_value(values[0], values[0], name, space, language)
+        else:
+            found = searched([self._of_value(value, value, name, space, language) for value in values])
+        return found if found is MISSING or found is PERHAPS_OUTSIDE else weakened(found, receiver.rule)
+
+    def _of_value(
+        self, value: Value, receiver: Value, name: str, space: int, language: Language, static: bool = False
+    ) -> Found:
+        match value:
+            case Module():
+                return self._get(MISSING, self._in_module, value, name, space, language, False)
+            case Instance():
+                return self._of_instance(value, receiver, name, space, static, False)
+            case Variable(_, bound):
+                return searched([self._of_value(one, receiver, name, space, language, static) for one in bound])
+            case Type(of):
+                return self._of_value(of, of, name, space, language, True)
+            case Super(of):
+                instances = [one for one in concrete((of,)) if type(one) is Instance]
+                return searched([self._of_instance(one, of, name, space, static, True) for one in instances])
+            case Tuple() if instance := self._classes.of_tuple(value, language):
+                return self._of_instance(instance, receiver, name, space, static, False)
+        return PERHAPS_OUTSIDE
+
+    def _in_module(self, module: Module, name: str, space: int, language: Language, starred: bool) -> Found:
+        entities = _preferred(self._world.lookup(module.scope, name), space)
+        if starred and any(entity.definition.flags & Flag.NO_WILDCARD for entity in entities):
+            return MISSING
+        found = self.denote(entities, space) if entities else MISSING
+        if found.values or found.targets:
+            return found
+        # An import that led nowhere may be a package's import of its own submodule.
+        offered = self._through_wildcards(module, name, space, language)
+        if offered is not MISSING and offered is not PERHAPS_OUTSIDE:
+            return weakened(offered, Rule.IMPORT)
+        if not starred and (inner := language.submodule(self._world, module, name)):
+            return Found((inner,))
+        return NOTHING if entities else offered
+
+    def _through_wildcards(self, module: Module, name: str, space: int, language: Language) -> Found:
+        miss = PERHAPS_OUTSIDE if is_shared(module.scope) else MISSING
+        for wildcard in reversed(self._world.lookup(module.scope, WILDCARD)):
+            for value in self.value_of(wildcard).values:
+                if type(value) is Module:
+                    found = self._get(MISSING, self._in_module, value, name, space, language, True)
+                else:
+                    found = self._of_value(value, value, name, space, language)
+                if found is PERHAPS_OUTSIDE:
+                    miss = found
+                elif found is not MISSING:
+                    return found
+        return miss
+
+    def _of_instance(
+        self, instance: Instance, receiver: Value, name: str, space: int, static: bool, above: bool
+    ) -> Found:
+        entities, is_open = self._get(_NOT_INHERITED, self._inherited, instance.cls, name, space, static, above)
+        if not entities:
+            return PERHAPS_OUTSIDE if is_open else MISSING
+        found = self.denote(entities, space, instance, receiver)
+        first = entities[0].definition
+        if first.kind is Kind.FIELD and (found.rule > Rule.DECLARED or not found.values):
+            # A subclass that only assigns to a field leaves the type that a base declared for it.
+            owner = self._classes.ancestor(instance, first.scope)
+            declared = self._of_instance(owner, receiver, name, space, static, True) if owner else MISSING
+            if declared.targets and declared.values and (declared.rule <= Rule.DECLARED or not found.values):
+                return Found(declared.values, declared.rule, found.targets, found.named_by)
+        return found
+
+    def _inherited(self, cls: Entity, name: str, space: int, static: bool, above: bool) -> _Inherited:
+        """Find the nearest definitions of a member, and tell whether the class has unseen members."""
+        lineage = self._classes.lineage(cls)
+        apart = cls.unit.language.statics_apart and name != CONSTRUCTOR
+        for scope in list(lineage.ancestors)[above:]:
+            entities: Sequence[Entity] = self._world.lookup(scope, name)
+            if entities and apart:
+                entities = [entity for entity in entities if _is_static(entity) == static]
+            if entities and (entities := _preferred(entities, space)):
+                return tuple(entities), lineage.is_open
+        return (), lineage.is_open
+
+    def denote(
+        self, entities: Sequence[Entity], space: int, instance: Instance | None = None, receiver: Value | None = None
+    ) -> Found:
+        """Evaluate namesakes, found on `instance` if they are members."""
+        parts = []
+        if functions := tuple([entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]):
+            parts.append(Found((Function(functions, instance, receiver),), Rule.SCOPE, functions))
+        classes = set()
+        for entity in entities:
+            definition = entity.definition
+            kind = definition.kind
+            if kind is Kind.IMPORT:
+                parts.append(self._get(NOTHING, self._follow, entity, space))
+            elif kind in _HOLDS_VALUE:
+                held = self.value_of(entity)
+                values = held.values
+                if values and instance and receiver:
+                    values = substitute(values, self._classes.member_bindings(entity, instance, receiver))
+                parts.append(Found(values, held.rule, (entity,)))
+            elif kind in CLASS_KINDS and definition.opens not in classes:
+                classes.add(definition.opens)
+                parts.append(Found((Type(Instance(entity)),), Rule.SCOPE, (entity,)))
+            elif kind is Kind.TYPE:
+                parts.append(Found(tuple(map(Type, self.value_of(entity).values)), Rule.SCOPE, (entity,)))
+            elif kind is Kind.MODULE:
+                module = self.value_of(entity).values if definition.value else (Module(definition.opens),)
+                parts.append(Found(module, Rule.SCOPE, (entity,)))
+        return merged(parts)
+
+    def value_of(self, entity: Entity) -> Found:
+        slot = entity.definition.value
+        return self._get(NOTHING, self._evaluate, entity.unit, slot) if slot else NOTHING
+
+    def _follow(self, alias: Entity, space: int) -> Found:
+        found = self._evaluate_in(alias.unit, alias.definition.value, space)
+        return Found(found.values, max(found.rule, Rule.IMPORT), found.targets, max(found.named_by, Rule.IMPORT))
+
+
+def _is_static(entity: Entity) -> bool:
+    definition = entity.definition
+    return bool(definition.flags & Flag.STATIC) or definition.kind in CLASS_KINDS
+
+
+def _preferred(entities: Sequence[Entity], space: int) -> list[Entity]:
+    seen = [entity for entity in entities if entity.definition.spaces & space]
+    if len(seen) > 1:
+        return [entity for entity in seen if not entity.definition.flags & Flag.SECOND_CHOICE] or seen
+    return seen
