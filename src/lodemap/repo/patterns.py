@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, PathSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 
 class Patterns:
@@ -13,7 +14,7 @@ class Patterns:
 
     def __init__(self, lines: Iterable[str]) -> None:
         self.invalid: list[str] = []
-        compiled = []
+        compiled: list[GitIgnoreSpecPattern] = []
         self._anchored: list[list[str]] = []
         for line in lines:
             try:
@@ -23,11 +24,13 @@ class Patterns:
                 continue
             if "/" in line.rstrip("/") and not line.startswith(("!", "#", "**/")):
                 self._anchored.append(line.strip("/").split("/"))
-        self._spec = GitIgnoreSpec(compiled, backend="simple")
+        self._files = GitIgnoreSpec(compiled, backend="simple")
+        # GitIgnoreSpec ranks `!a/b/` below `a/*`, which is right for the files in `b` but not for `b`.
+        self._folders = PathSpec(compiled, backend="simple")
 
     def verdict(self, path: str) -> bool | None:
         """Return True if the path matches, False if a `!` pattern takes it back, None if none applies."""
-        return self._spec.check_file(path).include
+        return (self._folders if path.endswith("/") else self._files).check_file(path).include
 
     def leads_into(self, folder: str) -> bool:
         """Tell whether a pattern spells out a way from the root to something inside `folder`."""

@@ -12,6 +12,7 @@ from lodemap.repo.names import disk_name, stored_name
 MAX_FILE_BYTES = 2_000_000
 # Git calls a file binary if it has a NUL this near its start.
 _BINARY_PROBE = 8000
+_JUNCTION_TAG = 0xA0000003
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +74,11 @@ class Repository:
 
     def relative(self, argument: str) -> str:
         """Return a user's path as the index spells it, "" for the root. It need not exist."""
-        if "\0" in argument:
-            raise UsageError("A path cannot hold a NUL character. Give one such as src/app.py")
         location = Path(os.path.normpath(self.root / disk_name(argument).replace("\\", "/")))
-        real = Path(os.path.realpath(location))
+        try:
+            real = Path(os.path.realpath(location))
+        except ValueError as error:
+            raise UsageError(f"{argument!r} is not a valid path. Give one such as src/app.py") from error
         if not real.is_relative_to(self.root):
             raise UsageError(f"{argument!r} is outside {self.root}. Give a path in it, such as src/app.py")
         # A link inside the tree keeps its own name; one that leads to the tree does not.
@@ -118,9 +120,8 @@ class Repository:
 
 def is_link(status: os.stat_result) -> bool:
     """Tell whether this is a symbolic link, or a junction on Windows."""
-    junction = 0xA0000003
     return stat.S_ISLNK(status.st_mode) or (
-        os.name == "nt" and getattr(status, "st_reparse_tag", 0) == junction
+        os.name == "nt" and getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
     )
 
 

@@ -7,29 +7,30 @@ from lodemap.model.files import Role
 from lodemap.repo.config import Config
 
 _VENDOR_FOLDERS = re.compile(
-    r"_?vendor(ed)?|(third|3rd)[-_]?party|node_modules|bower_components|site-packages|pods|carthage|\.yarn"
+    r"_?vendor(ed)?|(third|3rd)[-_]?party|node_modules|bower_components|site-packages|carthage|\.yarn"
 )
 _GENERATED_FOLDERS = re.compile(r"_{0,2}generated_{0,2}|generated-sources")
 _TEST_FOLDERS = re.compile(
-    r"tests|__(tests?|mocks|snapshots|fixtures)__|test[-_]?(data|suite)|e2e|cypress|(.+[-_.]|unit)tests"
+    r"tests|__(tests?|mocks|snapshots|fixtures)__|_test|test[-_]?(data|suite|utils?)|e2e|cypress|(.+[-_.]|unit)tests"
 )
-# `Shop.Test`, `ShopTests`, and Gradle's source sets, such as `androidTest` and `testFixtures`.
-_CAMEL_TEST_FOLDERS = re.compile(r".+\.Test|.*[a-zI]Tests|[a-z][A-Za-z]*Test|testFixtures")
-_TOP_TEST_FOLDERS = re.compile(r"testing|specs?|spec-\w+|bench(es|marks?)?")
+_TEST_PROJECTS = re.compile(r".+\.Test|.*[a-zI]Tests")
+_TEST_SOURCE_SETS = re.compile(r"test|[a-z][A-Za-z]*Test|testFixtures")
+_TOP_TEST_FOLDERS = re.compile(r"specs?|spec-\w+|bench(es|marks?)?")
 _EXAMPLE_FOLDERS = re.compile(r"_?examples?|samples?|demos?|docs?_src")
 _DOC_FOLDERS = re.compile(r"docs?|documentation")
 # Below a source set, folders spell a package, such as `com/example/samples`.
 _JVM_PACKAGES = re.compile(r"(?:^|/)(?:src/[^/]+/(?:java|kotlin|scala|groovy)|(?=com/|org/))/?")
 _JVM_SUFFIXES = frozenset({"java", "kt", "scala", "groovy"})
+_PYTHON_SUFFIXES = frozenset({"py", "pyi"})
 _WORKSPACE_FOLDERS = frozenset({"packages", "apps", "libs", "crates", "services", "modules", "projects"})
 
 _TEST_NAMES = re.compile(
-    r"(test_.*|tests|conftest)\.pyi?"
+    r"(test_.*|conftest)\.pyi?"
     r"|test_.*\.(rb|c|cc|cpp)"
     r"|.*_(unit)?test\.(py|go|rb|rs|c|cc|cpp|cxx)"
     r"|.*_spec\.rb|(.*_)?tests\.rs|.*\.phpt"
     r"|.*[.-](test|spec|test-d|cy)\.[cm]?[jt]sx?"
-    r"|.*[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|swift|php)"
+    r"|.*[a-z0-9](Tests?|IT)\.(java|kt|scala|groovy|cs|swift)"
 )
 _GENERATED_NAMES = re.compile(
     r".*\.(lock|lockfile|svg|po|pot|xlf|xliff|snap)"
@@ -45,6 +46,8 @@ _PROSE_NAMES = re.compile(
 _BUILD_TEXT = re.compile(r"(.*[-_.])?(requirements|constraints).*\.txt|cmakelists\.txt")
 _SCRIPT_SUFFIXES = frozenset({"js", "mjs", "cjs", "css"})
 
+_PYTHON_TEST_MARK = re.compile(rb"TestCase|unittest|pytest|\bassert|django\.test")
+
 _HEAD_BYTES = 2048
 _MINIFIED_LINE_BYTES = 500
 # Only a comment at the margin counts: a generator holds the same words in a string.
@@ -54,11 +57,11 @@ _GENERATED_MARK = re.compile(
       | (?:this\ (?:\w+\ )?(?:file|code)\ (?:is|was|has\ been)\ |code\ )?
         (?:auto-?|automatically\ |machine[ -])?generated\b.*(?:\n.*)?\bdo\ not\ (?:edit|modify)
       | do\ not\ (?:edit|modify)\b.*generated
-      | this\ (?:\w+\ )?(?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ |@)generated
+      | this\ (?:\w+\ )?(?:file|code)\ (?:is|was|has\ been)\ (?:auto-?|automatically\ @?|@)generated
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-# Comments and blank lines, after which a mark would describe only a part of the file.
+# A mark that comes after code describes only a part of the file.
 _FIRST_CODE = re.compile(
     rb"^(?:import|from|def|class|func|function|const|export|fn|pub|public) ", re.MULTILINE
 )
@@ -72,12 +75,17 @@ def role_of(path: str, data: bytes, config: Config) -> Role:
     folder, _, name = path.rpartition("/")
     lower = name.lower()
     suffix = lower.rpartition(".")[2]
-    place = _role_of_folder(folder, suffix in _JVM_SUFFIXES)
+    place = _role_of_folder(folder, suffix)
     if place in (Role.VENDORED, Role.GENERATED):
         return place
     if _GENERATED_NAMES.fullmatch(lower) or _is_marked(data) or _is_minified(suffix, data):
         return Role.GENERATED
-    if place is Role.TEST or _TEST_NAMES.fullmatch(name):
+    # A test framework ships classes such as `ParameterizedTest`.
+    is_shipped = suffix in _JVM_SUFFIXES and "src/main/" in path
+    if place is Role.TEST or (not is_shipped and _TEST_NAMES.fullmatch(name)):
+        return Role.TEST
+    # `tests.py` holds the tests of a Django app, but also the predicates of a template engine.
+    if name == "tests.py" and _PYTHON_TEST_MARK.search(data):
         return Role.TEST
     if _is_prose(name, suffix):
         return Role.DOC
@@ -87,32 +95,35 @@ def role_of(path: str, data: bytes, config: Config) -> Role:
 
 
 @lru_cache(maxsize=1024)
-def _role_of_folder(folder: str, is_jvm: bool) -> Role:
-    if is_jvm and (packages := _JVM_PACKAGES.search(folder)):
+def _role_of_folder(folder: str, suffix: str) -> Role:
+    if suffix in _JVM_SUFFIXES and (packages := _JVM_PACKAGES.search(folder)):
         folder = folder[: packages.end()]
     names = folder.split("/")
-    found = [_role_of_name(name, names[:depth]) for depth, name in enumerate(names)]
+    found = [_role_of_name(name, names[:depth], suffix) for depth, name in enumerate(names)]
     strongest_first = (Role.VENDORED, Role.GENERATED, Role.TEST, Role.EXAMPLE, Role.DOC)
     return next((role for role in strongest_first if role in found), Role.SOURCE)
 
 
-def _role_of_name(name: str, above: list[str]) -> Role:
+def _role_of_name(name: str, above: list[str], suffix: str) -> Role:
     lower = name.lower()
     # At the top of a project, a name says more than inside a package: compare `test/` and `django/test/`.
     at_top = not above or (len(above) == 2 and above[0] in _WORKSPACE_FOLDERS)
-    if _VENDOR_FOLDERS.fullmatch(name if lower == "pods" else lower) or name == "Pods":
+    if _VENDOR_FOLDERS.fullmatch(lower) or name == "Pods":
         return Role.VENDORED
     if _GENERATED_FOLDERS.fullmatch(lower):
         return Role.GENERATED
-    if _TEST_FOLDERS.fullmatch(lower) or _CAMEL_TEST_FOLDERS.fullmatch(name):
+    if _TEST_FOLDERS.fullmatch(lower) or _TEST_PROJECTS.fullmatch(name):
         return Role.TEST
-    if lower == "test" and (at_top or above[-1] == "src"):
+    if above[-1:] == ["src"] and _TEST_SOURCE_SETS.fullmatch(name):
         return Role.TEST
-    if at_top and _TOP_TEST_FOLDERS.fullmatch(lower):
+    if name == "test" and (at_top or suffix not in _PYTHON_SUFFIXES):
+        return Role.TEST
+    if at_top and suffix not in _PROSE_SUFFIXES and _TOP_TEST_FOLDERS.fullmatch(lower):
         return Role.TEST
     if _EXAMPLE_FOLDERS.fullmatch(lower) and (at_top or (lower.endswith("examples") and "src" not in above)):
         return Role.EXAMPLE
-    if at_top and _DOC_FOLDERS.fullmatch(lower):
+    # In Go, `doc/` is a package like any other.
+    if (at_top or suffix == "txt") and suffix != "go" and _DOC_FOLDERS.fullmatch(lower):
         return Role.DOC
     return Role.SOURCE
 

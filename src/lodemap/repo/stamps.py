@@ -6,8 +6,8 @@
     /tracked//.git/index              git's list of tracked files, for the repository at the root
     /trouble/lib//git failed (...)    why `lib/` was not listed as it should be
 
-A stamp is a signed 64-bit hash of what `lstat` says. It is odd if it stays true until the path itself
-is touched, and even if a watcher's silence proves nothing: a link's target may change, a doubt must be settled.
+A stamp is a signed 64-bit hash of what `lstat` says. Most are odd. An even one needs a look although
+no watcher reported its path: it is in doubt, or belongs to a link whose target may have changed.
 """
 
 import os

@@ -42,7 +42,7 @@ def sweep(repository: Repository, known: Mapping[str, int], suspects: Collection
     stamper = Stamper(str(repository.root))
     changes: dict[str, int | None] = {}
     folders = set() if ROOT_KEY in known else {""}
-    restaged = set()
+    restaged: set[str] = set()
     for key in stamper.moved(known.items() if suspects is None else _suspected(known, suspects)):
         stamp, must_list = _examine(key, known[key], stamper)
         if stamp != known[key] or stamp == DOUBT:
@@ -64,8 +64,7 @@ def sweep(repository: Repository, known: Mapping[str, int], suspects: Collection
 def _examine(key: str, old: int, stamper: Stamper) -> tuple[int, bool]:
     """Return a key's stamp, and whether its folder must be listed again."""
     if is_file(key):
-        stamp = stamper.of_path(key)
-        return stamp, False
+        return stamper.of_path(key), False
     if key == ROOT_KEY or key[0] != "/":
         # Editors save by renaming, which touches the folder but leaves its names as they were.
         stamp, _ = stamper.scan(folder_of(key))
