@@ -11,7 +11,17 @@ from typing import Any, Final, TypeVar
 from msgspec import Struct
 
 FAMILIES: Final[dict[str, tuple[str, ...]]] = {
-    "navigate": (),
+    "navigate": (
+        "read",
+        "references",
+        "impact",
+        "symbol",
+        "outline",
+        "callers",
+        "callees",
+        "hierarchy",
+        "dependencies",
+    ),
     "index": ("index", "status", "export"),
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}

@@ -4,10 +4,17 @@ A result is an `Answer` whose fields are scalars, rows, or lists of rows with th
 that needs more subclasses one of these, and its extra fields are shown after the common ones.
 """
 
+from typing import dataclass_transform
+
 from msgspec import Struct
 
 
-class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+@dataclass_transform(frozen_default=True)
+class _Data(Struct, frozen=True, omit_defaults=True):
+    """Subclasses are frozen too. The decorator tells type checkers so, which saves each from saying it."""
+
+
+class Answer(_Data, kw_only=True):
     """The base of every result. Its own fields go to the reply's `meta`."""
 
     limits: tuple[str, ...] = ()
@@ -16,7 +23,7 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Calls that are worth making next."""
 
 
-class Row(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Row(_Data, kw_only=True):
     """Named values on one line."""
 
 
@@ -78,6 +85,7 @@ class NotFound(Answer, kw_only=True):
     found: bool
     message: str
     candidates: list[SymbolRow]
+    root: str = ""
 
 
 class NoSuchTarget(Exception):

@@ -1,0 +1,74 @@
+"""What replies left out, kept for a while so that `read omitted:<id>` can return it."""
+
+import os
+import re
+from contextlib import suppress
+from hashlib import blake2b
+from pathlib import Path
+from typing import Final
+
+from msgspec import DecodeError, json
+
+from lodemap.model.errors import UnavailableError
+from lodemap.operations import text
+from lodemap.operations.reply import Reply, Section
+from lodemap.operations.rows import NoSuchTarget
+from lodemap.repo.folders import cache_folder
+
+PREFIX: Final = "omitted:"
+_DIGITS: Final = 12
+PLACEHOLDER: Final = PREFIX + "0" * _DIGITS
+"""As long as a real reference, so that a reply can be measured before anything is kept."""
+
+LONGEST_LINE: Final = 240
+"""Characters. A reply that is over its budget clips longer lines, and recovery folds them."""
+MOST_FILES: Final = 200
+MOST_BYTES: Final = 64_000_000
+
+
+def keep(sections: list[Section]) -> str:
+    """Store rows and return their reference. They are rendered only if someone asks, as few do."""
+    data = json.encode(sections)
+    file = _folder() / blake2b(data, digest_size=_DIGITS // 2).hexdigest()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        _make_room(len(data))
+        file.write_bytes(data)
+    except OSError as error:
+        raise UnavailableError(f"Cannot write to the cache in {file.parent}: {error.strerror}.") from error
+    return PREFIX + file.name
+
+
+def recover(reference: str) -> str:
+    """Return the text behind `omitted:<id>`, as it was at the time of the reply that left it out."""
+    name = reference.strip().removeprefix(PREFIX)
+    if re.fullmatch(f"[0-9a-f]{{{_DIGITS}}}", name):
+        with suppress(OSError, DecodeError):
+            sections = json.decode((_folder() / name).read_bytes(), type=list[Section])
+            whole = text.render(Reply("read", 0, sections)).removesuffix("\n")
+            return "\n".join(map(_folded, whole.split("\n")))
+    raise NoSuchTarget(f"{PREFIX}{name[:40]} is not kept, or not any more. Ask the first question again.", [])
+
+
+def _folded(line: str) -> str:
+    if len(line) <= LONGEST_LINE:
+        return line
+    width = LONGEST_LINE - 1
+    return "↩\n".join(line[start : start + width] for start in range(0, len(line), width))
+
+
+def _folder() -> Path:
+    return cache_folder() / "omitted"
+
+
+def _make_room(size: int) -> None:
+    """Delete the oldest files. Another process may be doing the same, or reading one."""
+    files = []
+    for entry in os.scandir(_folder()):
+        with suppress(FileNotFoundError):
+            files.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
+    for count, (_, file_size, path) in enumerate(sorted(files, reverse=True), 2):
+        size += file_size
+        if count > MOST_FILES or size > MOST_BYTES:
+            with suppress(FileNotFoundError, PermissionError):
+                os.remove(path)

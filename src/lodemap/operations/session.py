@@ -1,0 +1,83 @@
+"""Runs checked calls against a worktree. All surfaces ask through this."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+from lodemap.index.view import Index
+from lodemap.index.worktree import Worktree
+from lodemap.model.errors import StaleError
+from lodemap.operations import envelope, text
+from lodemap.operations.budget import fit
+from lodemap.operations.calls import Call
+from lodemap.operations.reply import Reply, reply_of
+from lodemap.operations.rows import NoSuchTarget, NotFound
+from lodemap.operations.signatures import DEFAULT_BUDGET
+
+_ATTEMPTS: Final = 4
+"""How often a question is asked while its files keep changing under it."""
+
+_Result = TypeVar("_Result")
+
+
+class Observer:
+    """Hears how a call is getting on, in the thread that made it. This one does not listen."""
+
+    def indexing(self, stage: str, done: int, total: int) -> None:
+        """The refresh before the question has got this far."""
+
+    def asking(self) -> None:
+        """The index is current, and the operation is about to run. Raising here prevents that."""
+
+
+class Session:
+    """Answers for one root, one question at a time, from any thread."""
+
+    def __init__(self, start: Path) -> None:
+        self._worktree = Worktree(start)
+        self.root = self._worktree.repository.root
+
+    def close(self) -> None:
+        self._worktree.close()
+
+    def text(self, call: Call, observer: Observer) -> str:
+        budget = call.values["budget"] or DEFAULT_BUDGET
+        return fit(self._reply(call, observer), text, call.values["limit"], budget)
+
+    def json(self, call: Call, observer: Observer) -> str:
+        return fit(self._reply(call, observer), envelope, call.values["limit"], call.values["budget"])
+
+    def stream(self, call: Call, observer: Observer, consume: Callable[[Iterator[Any]], _Result]) -> _Result:
+        """Hand the rows of a streaming operation to `consume`, while their snapshot is open."""
+        return self._ask(
+            call, observer, lambda index: consume(call.operation.function(index, **call.arguments))
+        )
+
+    def _reply(self, call: Call, observer: Observer) -> Reply:
+        def question(index: Index) -> Reply:
+            try:
+                answer = call.operation.function(index, **call.arguments)
+            except NoSuchTarget as miss:
+                # Naming the root shows when a client has started us in the wrong folder.
+                root = "" if miss.candidates else str(self.root)
+                answer = NotFound(found=False, message=miss.message, candidates=miss.candidates, root=root)
+            return reply_of(call.operation.name, answer, index.revision, index.degraded)
+
+        return self._ask(call, observer, question)
+
+    def _ask(self, call: Call, observer: Observer, question: Callable[[Index], _Result]) -> _Result:
+        def observed(index: Index) -> _Result:
+            observer.asking()
+            return question(index)
+
+        def attempt() -> _Result:
+            rebuild = bool(call.values.get(call.operation.rebuild_if))
+            name = call.operation.name
+            return self._worktree.ask(observed, progress=observer.indexing, rebuild=rebuild, trigger=name)
+
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return attempt()
+            except StaleError:
+                continue
+        return attempt()

@@ -1,0 +1,130 @@
+"""The command that an operation gives."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any, Final
+
+import click
+from msgspec import json
+
+from lodemap.model.errors import UsageError
+from lodemap.operations.calls import Call, checked
+from lodemap.operations.session import Session
+from lodemap.operations.signatures import Operation, Parameter
+from lodemap.surfaces.progress import ProgressLine
+
+_GROUPS: Final = ("memory", "decision", "spec", "workspace", "coverage")
+_ROWS_PER_WRITE: Final = 2000
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Spell an operation as a command: `dead_code` is `dead-code`, and `memory_list` is `memory list`."""
+    group, _, rest = name.partition("_")
+    return (group, rest.replace("_", "-")) if group in _GROUPS and rest else (name.replace("_", "-"),)
+
+
+def usage_of(parameter: Parameter) -> str:
+    """Spell a positional argument for a usage line."""
+    word = parameter.name.upper() + ("..." if parameter.many else "")
+    return word if parameter.required else f"[{word}]"
+
+
+def help_of(parameter: Parameter, *, choices: bool = True) -> str:
+    values = f" One of: {', '.join(map(str, parameter.choices))}." if choices and parameter.choices else ""
+    default = f" Default: {parameter.default}." if parameter.has_default else ""
+    return f"{parameter.help}{values}{default}"
+
+
+def example_arguments(operation: Operation) -> dict[str, Any]:
+    """Read an operation's first example as named values, for surfaces that are not a command line."""
+    words = shlex.split(operation.examples[0])[1 + len(words_of(operation.name)) :]
+    given = OperationCommand(operation).make_context(operation.name, words).params
+    given.pop("json", None)
+    return {
+        name: value
+        for name, value in checked(operation, given).values.items()
+        if given[name] not in (None, ())
+    }
+
+
+class OperationCommand(click.Command):
+    """Click only splits the words. `checked` judges them, so every surface refuses a call in the same way."""
+
+    def __init__(self, operation: Operation) -> None:
+        parameters = [_click_parameter(parameter) for parameter in operation.parameters]
+        if not operation.streams:
+            parameters.append(click.Option(["--json"], is_flag=True, help="Print JSON instead of text."))
+        about = f"{operation.summary}\n\n{operation.details}"
+        super().__init__(words_of(operation.name)[-1], params=parameters, help=about)
+        self._operation = operation
+        self._positional = [parameter for parameter in operation.parameters if parameter.positional]
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*map(usage_of, self._positional), "[OPTIONS]"]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if self._positional:
+            with formatter.section("Arguments"):
+                formatter.write_dl([(each.name.upper(), help_of(each)) for each in self._positional])
+        super().format_options(ctx, formatter)
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Example"):
+            formatter.write("".join(f"  {example}\n" for example in self._operation.examples))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            usage = " ".join(self.collect_usage_pieces(ctx))
+            advice = "Quote text that has spaces, and put `--` before text that starts with a dash."
+            raise self._refusal(
+                f"{error.format_message()}\nUsage: {ctx.command_path} {usage}\n{advice}"
+            ) from None
+
+    def invoke(self, ctx: click.Context) -> None:
+        as_json = ctx.params.pop("json", False)
+        try:
+            call = checked(self._operation, ctx.params)
+        except UsageError as error:
+            raise self._refusal(str(error)) from None
+        with closing(Session(ctx.obj)) as session, closing(ProgressLine()) as progress:
+            try:
+                _answer(session, call, progress, as_json)
+            except UsageError as error:
+                raise self._refusal(str(error)) from None
+
+    def _refusal(self, message: str) -> UsageError:
+        return UsageError(f"{message}\nA correct call: {self._operation.examples[0]}")
+
+
+def _click_parameter(parameter: Parameter) -> click.Parameter:
+    if parameter.positional:
+        return click.Argument([parameter.name], required=False, nargs=-1 if parameter.many else 1)
+    if parameter.is_switch:
+        flags = f"{parameter.flag}/--no-{parameter.flag[2:]}" if parameter.default else parameter.flag
+        return click.Option([flags], is_flag=True, default=None, help=parameter.help)
+    metavar = "N" if parameter.is_number else "TEXT,..." if parameter.many else "TEXT"
+    return click.Option([parameter.flag], multiple=parameter.many, metavar=metavar, help=help_of(parameter))
+
+
+def _answer(session: Session, call: Call, progress: ProgressLine, as_json: bool) -> None:
+    try:
+        if call.operation.streams:
+            session.stream(call, progress, _write_rows)
+        else:
+            sys.stdout.write(session.json(call, progress) if as_json else session.text(call, progress))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all it wants, as `head` does. This keeps Python's last flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _write_rows(rows: Iterator[Any]) -> None:
+    encoder = json.Encoder()
+    while batch := list(islice(rows, _ROWS_PER_WRITE)):
+        sys.stdout.write(encoder.encode_lines(batch).decode())

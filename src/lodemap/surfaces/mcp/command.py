@@ -1,0 +1,37 @@
+"""The `lodemap mcp` command."""
+
+import os
+from pathlib import Path
+
+import click
+
+from lodemap.operations.session import Session
+from lodemap.surfaces.mcp.tools import Toolbox
+
+
+@click.command("mcp")
+@click.option(
+    "--tools",
+    multiple=True,
+    default=["default"],
+    metavar="NAME,...",
+    help="The tools to offer: operations, families, `default` or `all`.",
+)
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@click.option(
+    "--patience",
+    type=click.FloatRange(min=0),
+    default=45,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a call waits for indexing before it reports how far that is.",
+)
+@click.pass_obj
+def command(start: Path, tools: tuple[str, ...], read_only: bool, patience: float) -> None:
+    """Serve the operations to an agent, as MCP tools over stdio."""
+    parent = os.getppid()
+    toolbox, session = Toolbox(tools, read_only), Session(start)
+    # The SDK takes a second to import, which `--help` and a wrong flag should not cost.
+    from lodemap.surfaces.mcp.server import serve
+
+    serve(session, toolbox, patience, parent)

@@ -1,0 +1,153 @@
+"""Which tools a server offers, how it describes them, and what a call of one means."""
+
+from collections.abc import Iterable
+from typing import Any, Final
+
+from msgspec import DecodeError, json
+from msgspec import inspect as shapes
+
+from lodemap.model.errors import UsageError
+from lodemap.operations.calls import Call, checked
+from lodemap.operations.registry import FAMILIES, FAMILY_OF, LOCAL_ONLY, STARRED, Effect
+from lodemap.operations.signatures import REPLY_PARAMETERS, Operation, Parameter, load
+from lodemap.surfaces.commands import example_arguments, help_of
+
+MORE: Final = "more"
+_MORE_TOOL: Final = {
+    "name": MORE,
+    "description": "Other operations, such as callers and outline. No name lists them; a name alone "
+    "shows its arguments; with arguments it runs.",
+    "inputSchema": {
+        "type": "object",
+        "properties": {"name": {"type": "string"}, "arguments": {"type": "object"}},
+    },
+    "annotations": {"readOnlyHint": True, "destructiveHint": False},
+}
+_MORE_EXAMPLE: Final = 'A correct call: more {"name": "callers", "arguments": {"target": "Cart.total"}}'
+_JSON_TYPES: Final = {shapes.BoolType: "boolean", shapes.IntType: "integer", shapes.FloatType: "number"}
+
+
+class Toolbox:
+    def __init__(self, wanted: Iterable[str], read_only: bool) -> None:
+        self._read_only = read_only
+        chosen = _chosen(wanted)
+        self._has_more = MORE in chosen
+        self._offered = self._served(name for name in FAMILY_OF if name in chosen)
+
+    def listing(self) -> list[dict[str, Any]]:
+        """Describe the tools. The same options always give the same bytes, so clients' caches hold."""
+        return [*map(_tool, self._offered.values()), *([_MORE_TOOL] if self._has_more else [])]
+
+    def interpret(self, tool: str, arguments: dict[str, Any]) -> Call | str:
+        """Return the call to run, or the reply itself if it needs no index."""
+        if tool == MORE and self._has_more:
+            return self._more(arguments)
+        if tool not in self._offered:
+            tools = ", ".join(each["name"] for each in self.listing())
+            raise UsageError(f"There is no tool {tool[:60]!r}. The tools are {tools}.")
+        return self._checked(self._offered[tool], arguments)
+
+    def correct_call(self, operation: Operation) -> str:
+        tool, arguments = operation.name, example_arguments(operation)
+        if tool not in self._offered:
+            tool, arguments = MORE, {"name": tool, "arguments": arguments}
+        return f"A correct call: {tool} {json.format(json.encode(arguments), indent=0).decode()}"
+
+    def _checked(self, operation: Operation, arguments: dict[str, Any]) -> Call:
+        try:
+            return checked(operation, arguments)
+        except UsageError as error:
+            raise UsageError(f"{error}\n{self.correct_call(operation)}") from None
+
+    def _served(self, names: Iterable[str]) -> dict[str, Operation]:
+        operations = (load(name) for name in names if name not in LOCAL_ONLY)
+        return {each.name: each for each in operations if each.effect is Effect.READ or not self._read_only}
+
+    def _more(self, given: dict[str, Any]) -> Call | str:
+        name, arguments = given.get("name"), _as_object(given.get("arguments"))
+        if unknown := sorted(given.keys() - {"name", "arguments"}):
+            raise UsageError(f"more takes name and arguments, not {unknown[0][:60]!r}.\n{_MORE_EXAMPLE}")
+        if not name and not arguments:
+            return self._catalogue()
+        if not isinstance(name, str) or not self._served([name] if name in FAMILY_OF else []):
+            raise UsageError(f"`name` must be one of {', '.join(self._served(FAMILY_OF))}.\n{_MORE_EXAMPLE}")
+        operation = load(name)
+        if arguments is None:
+            return self._manual(operation)
+        if operation.effect is not Effect.READ:
+            raise UsageError(
+                f"{name} writes, so it runs only as its own tool: lodemap mcp --tools default,{name}"
+            )
+        return self._checked(operation, arguments)
+
+    def _catalogue(self) -> str:
+        lines = [
+            f"{each.name}({', '.join(one.name for one in each.parameters if one.required)}): {each.summary}"
+            + ("" if each.effect is Effect.READ else " [writes]")
+            for each in self._served(name for name in FAMILY_OF if name not in self._offered).values()
+        ]
+        return "\n".join([*lines, _MORE_EXAMPLE] if lines else ["Every operation is a tool already."])
+
+    def _manual(self, operation: Operation) -> str:
+        arguments = [
+            f"{each.name} ({'required; ' if each.required else ''}{each.expected}): "
+            + help_of(each, choices=False)
+            for each in operation.parameters
+        ]
+        about = filter(None, [f"{operation.name}: {operation.summary}", " ".join(operation.details.split())])
+        return "\n".join([*about, *arguments, self.correct_call(operation)])
+
+
+def _chosen(wanted: Iterable[str]) -> set[str]:
+    served = FAMILY_OF.keys() - LOCAL_ONLY | {MORE}
+    # A family wins over the operation of the same name, which it includes.
+    choices = {name: {name} for name in sorted(served)} | {name: set(each) for name, each in FAMILIES.items()}
+    choices |= {"default": {*STARRED, MORE}, "all": served}
+    words = [word.strip().replace("-", "_") for each in wanted for word in each.split(",")]
+    for word in words:
+        if word not in choices:
+            raise UsageError(
+                f"--tools has no {word[:60]!r}. It takes any of {', '.join(choices)}.\n"
+                "A correct call: lodemap mcp --tools default,callers"
+            )
+    return {name for word in words for name in choices[word]}
+
+
+def _as_object(arguments: Any) -> dict[str, Any] | None:
+    """Accept an object as JSON text too, which is how many models send one that has no schema."""
+    if arguments is None or isinstance(arguments, dict):
+        return arguments
+    try:
+        return json.decode(arguments, type=dict[str, Any])
+    except (DecodeError, TypeError):
+        raise UsageError(f"`arguments` must be an object.\n{_MORE_EXAMPLE}") from None
+
+
+def _tool(operation: Operation) -> dict[str, Any]:
+    properties = {parameter.name: _schema(parameter) for parameter in operation.parameters}
+    schema: dict[str, Any] = {"type": "object", "properties": properties}
+    if required := [parameter.name for parameter in operation.parameters if parameter.required]:
+        schema["required"] = required
+    hints = {
+        "readOnlyHint": operation.effect is Effect.READ,
+        "destructiveHint": operation.effect is Effect.DESTROY,
+    }
+    return {
+        "name": operation.name,
+        "description": operation.summary,
+        "inputSchema": schema,
+        "annotations": hints,
+    }
+
+
+def _schema(parameter: Parameter) -> dict[str, Any]:
+    """Describe an argument in few bytes, and without the unions and references that strict clients refuse."""
+    schema: dict[str, Any] = {"type": _JSON_TYPES.get(type(parameter.item), "string")}
+    if parameter.choices:
+        schema["enum"] = list(parameter.choices)
+    if parameter.many:
+        schema = {"type": "array", "items": schema}
+    # The server's instructions explain these once.
+    if parameter.name not in REPLY_PARAMETERS:
+        schema["description"] = parameter.help
+    return schema
