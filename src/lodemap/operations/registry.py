@@ -12,6 +12,8 @@ from msgspec import Struct
 
 FAMILIES: Final[dict[str, tuple[str, ...]]] = {
     "navigate": (
+        "orient",
+        "search",
         "read",
         "references",
         "impact",

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from msgspec import NODEFAULT, Struct, structs
 
-from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SiteRow, SymbolRow, TextRow
+from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SiteRow, SymbolRow, TextRow, Verdict
 
 META_SECTIONS: Final = ("degraded", "limits", "next")
 
@@ -66,6 +66,7 @@ class Reply(Struct, frozen=True):
     revision: int
     sections: list[Section]
     omitted: Omitted | None = None
+    passed: bool = True
 
 
 def reply_of(op: str, answer: Answer, revision: int, degraded: Sequence[str] = ()) -> Reply:
@@ -75,7 +76,8 @@ def reply_of(op: str, answer: Answer, revision: int, degraded: Sequence[str] = (
         if field.name not in META_SECTIONS and _is_told(field, value := getattr(answer, field.name))
     ]
     meta = zip(META_SECTIONS, (degraded, answer.limits, answer.next), strict=True)
-    return Reply(op, revision, sections + [_section(name, value) for name, value in meta if value])
+    sections += [_section(name, value) for name, value in meta if value]
+    return Reply(op, revision, sections, passed=not isinstance(answer, Verdict) or answer.passed)
 
 
 def _is_told(field: structs.FieldInfo, value: Any) -> bool:

@@ -23,6 +23,12 @@ class Answer(_Data, kw_only=True):
     """Calls that are worth making next."""
 
 
+class Verdict(Answer, kw_only=True):
+    """The result of a gate. The command exits with status 1 unless it passed."""
+
+    passed: bool
+
+
 class Row(_Data, kw_only=True):
     """Named values on one line."""
 

@@ -40,20 +40,13 @@ class Session:
     def close(self) -> None:
         self._worktree.close()
 
-    def text(self, call: Call, observer: Observer) -> str:
-        budget = call.values["budget"] or DEFAULT_BUDGET
-        return fit(self._reply(call, observer), text, call.values["limit"], budget)
-
-    def json(self, call: Call, observer: Observer) -> str:
-        return fit(self._reply(call, observer), envelope, call.values["limit"], call.values["budget"])
-
     def stream(self, call: Call, observer: Observer, consume: Callable[[Iterator[Any]], _Result]) -> _Result:
         """Hand the rows of a streaming operation to `consume`, while their snapshot is open."""
         return self._ask(
             call, observer, lambda index: consume(call.operation.function(index, **call.arguments))
         )
 
-    def _reply(self, call: Call, observer: Observer) -> Reply:
+    def reply(self, call: Call, observer: Observer) -> Reply:
         def question(index: Index) -> Reply:
             try:
                 answer = call.operation.function(index, **call.arguments)
@@ -81,3 +74,11 @@ class Session:
             except StaleError:
                 continue
         return attempt()
+
+
+def as_text(call: Call, reply: Reply) -> str:
+    return fit(reply, text, call.values["limit"], call.values["budget"] or DEFAULT_BUDGET)
+
+
+def as_json(call: Call, reply: Reply) -> str:
+    return fit(reply, envelope, call.values["limit"], call.values["budget"])

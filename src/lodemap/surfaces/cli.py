@@ -79,4 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, UsageError) else 3
     except click.Abort:
         return 130
+    except Exception:  # noqa: BLE001 (Python's own status would be 1, which says that a gate failed)
+        sys.excepthook(*sys.exc_info())
+        return 3
     return status or 0

@@ -1,5 +1,6 @@
 """The command that an operation gives."""
 
+import errno
 import os
 import shlex
 import sys
@@ -11,14 +12,15 @@ from typing import Any, Final
 import click
 from msgspec import json
 
-from lodemap.model.errors import UsageError
+from lodemap.model.errors import UnavailableError, UsageError
 from lodemap.operations.calls import Call, checked
-from lodemap.operations.session import Session
+from lodemap.operations.session import Session, as_json, as_text
 from lodemap.operations.signatures import Operation, Parameter
 from lodemap.surfaces.progress import ProgressLine
 
 _GROUPS: Final = ("memory", "decision", "spec", "workspace", "coverage")
 _ROWS_PER_WRITE: Final = 2000
+_PIPE_CLOSED: Final = (errno.EPIPE, errno.EINVAL)  # Windows reports the second.
 
 
 def words_of(name: str) -> tuple[str, ...]:
@@ -86,15 +88,15 @@ class OperationCommand(click.Command):
                 f"{error.format_message()}\nUsage: {ctx.command_path} {usage}\n{advice}"
             ) from None
 
-    def invoke(self, ctx: click.Context) -> None:
-        as_json = ctx.params.pop("json", False)
+    def invoke(self, ctx: click.Context) -> int:
+        wants_json = ctx.params.pop("json", False)
         try:
             call = checked(self._operation, ctx.params)
         except UsageError as error:
             raise self._refusal(str(error)) from None
         with closing(Session(ctx.obj)) as session, closing(ProgressLine()) as progress:
             try:
-                _answer(session, call, progress, as_json)
+                return _answer(session, call, progress, wants_json)
             except UsageError as error:
                 raise self._refusal(str(error)) from None
 
@@ -112,19 +114,30 @@ def _click_parameter(parameter: Parameter) -> click.Parameter:
     return click.Option([parameter.flag], multiple=parameter.many, metavar=metavar, help=help_of(parameter))
 
 
-def _answer(session: Session, call: Call, progress: ProgressLine, as_json: bool) -> None:
-    try:
-        if call.operation.streams:
-            session.stream(call, progress, _write_rows)
-        else:
-            sys.stdout.write(session.json(call, progress) if as_json else session.text(call, progress))
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has all it wants, as `head` does. This keeps Python's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _answer(session: Session, call: Call, progress: ProgressLine, wants_json: bool) -> int:
+    if call.operation.streams:
+        session.stream(call, progress, _write_rows)
+        return 0
+    reply = session.reply(call, progress)
+    _write(as_json(call, reply) if wants_json else as_text(call, reply))
+    return 0 if reply.passed else 1
 
 
 def _write_rows(rows: Iterator[Any]) -> None:
     encoder = json.Encoder()
     while batch := list(islice(rows, _ROWS_PER_WRITE)):
-        sys.stdout.write(encoder.encode_lines(batch).decode())
+        if not _write(encoder.encode_lines(batch).decode()):
+            return
+
+
+def _write(text: str) -> bool:
+    """Tell whether anyone still reads. `head` stops when it has enough, and that is no failure."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        # Otherwise Python complains when it flushes again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in _PIPE_CLOSED:
+            return False
+        raise UnavailableError(f"Cannot write the reply: {error.strerror}.") from error
+    return True

@@ -11,7 +11,7 @@ from msgspec import json
 from lodemap.model.errors import UsageError
 from lodemap.operations.calls import Call, checked
 from lodemap.operations.registry import FAMILY_OF
-from lodemap.operations.session import Observer, Session
+from lodemap.operations.session import Observer, Session, as_json, as_text
 from lodemap.operations.signatures import Operation, load
 from lodemap.surfaces.commands import example_arguments
 
@@ -36,14 +36,14 @@ class Project:
         call = _call(load(operation), positional, named)
         if call.operation.streams:
             return self._session.stream(call, Observer(), list)
-        return json.decode(self._session.json(call, Observer()))
+        return json.decode(as_json(call, self._session.reply(call, Observer())))
 
     def text(self, operation: str, /, *positional: Any, **named: Any) -> str:
         """Return the text that an agent would get."""
         call = _call(load(operation), positional, named)
         if call.operation.streams:
             raise UsageError(f"{operation} has no text form. Call project.{operation}(...) for its rows.")
-        return self._session.text(call, Observer())
+        return as_text(call, self._session.reply(call, Observer()))
 
     def close(self) -> None:
         self._session.close()

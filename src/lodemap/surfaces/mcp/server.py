@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 
 from lodemap.model.errors import LodemapError, UnavailableError, UsageError
 from lodemap.operations.calls import Call
-from lodemap.operations.session import Observer, Session
+from lodemap.operations.session import Observer, Session, as_text
 from lodemap.operations.signatures import DEFAULT_BUDGET
 from lodemap.surfaces.mcp.tools import Toolbox
 from lodemap.surfaces.progress import in_words
@@ -53,7 +53,7 @@ class _Worker(Observer):
 
     def _run(self) -> None:
         try:
-            self.reply.set_result(self._service.session.text(self._call, self))
+            self.reply.set_result(as_text(self._call, self._service.session.reply(self._call, self)))
         except CancelledError:
             return
         except Exception as error:  # noqa: BLE001 (the thread's boundary: whoever waits gets it)
