@@ -18,14 +18,16 @@ Passage = tuple[int, str]
 """Its number, and its terms with their levels: "cart_7 total_9"."""
 
 PATH_PASSAGE: Final = (1 << 20) - 1
-"""The number of the passage that holds a file's path. Its terms have the level 0."""
+"""The number of the passage that holds a file's path."""
+PATH_LEVEL: Final = 0
 TOP_LEVEL: Final = 9
 WINDOW_LINES: Final = 40
 
 _NAME_REPEATS: Final = 3
+_PARENT_REPEATS: Final = 2
 _SATURATION: Final = 1.2
-_LENGTH_EFFECT: Final = 0.75
-_USUAL_LENGTH: Final = 100
+_LENGTH_EFFECT: Final = 0.4
+_USUAL_LENGTH: Final = 80
 
 
 def passages(path: str, source: bytes, role: Role, declarations: Sequence[Declaration]) -> list[Passage]:
@@ -34,7 +36,8 @@ def passages(path: str, source: bytes, role: Role, declarations: Sequence[Declar
         found = _weighed(counted)
     else:
         found = _weighed(_symbols(source, declarations) if declarations else _windows(source))
-    return [*found, (PATH_PASSAGE, " ".join(f"{term}_0" for term in dict.fromkeys(terms(path))))]
+    in_path = " ".join(f"{term}_{PATH_LEVEL}" for term in dict.fromkeys(terms(path)))
+    return [*found, (PATH_PASSAGE, in_path)]
 
 
 def _windows(source: bytes) -> Iterator[Counter[str]]:
@@ -47,7 +50,7 @@ def _symbols(source: bytes, declarations: Sequence[Declaration]) -> Iterator[Cou
     for number, pieces in enumerate(_own_texts(blanked(source), declarations)):
         if number and pieces:
             declaration = declarations[number - 1]
-            names = [declaration.parent, *[declaration.name] * _NAME_REPEATS]
+            names = [declaration.parent] * _PARENT_REPEATS + [declaration.name] * _NAME_REPEATS
             pieces.append(blanked(" ".join(names).encode("utf-8", "replace")))
         yield Counter(terms_of_blanked(b" ".join(pieces)))
 

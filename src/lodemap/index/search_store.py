@@ -11,7 +11,7 @@ from typing import Final
 import apsw
 from msgspec import json
 
-from lodemap.index.passages import PATH_PASSAGE, TOP_LEVEL, Passage
+from lodemap.index.passages import PATH_LEVEL, PATH_PASSAGE, TOP_LEVEL, Passage
 
 TABLES: Final = """
 -- The rowid is a file's id, followed by the bits of a passage's number.
@@ -43,7 +43,7 @@ def passage_count(db: apsw.Connection) -> int:
 def list_sizes(db: apsw.Connection, term: str) -> dict[int, int]:
     """Count the passages that have a term, by level."""
     sql = "SELECT term, doc FROM passage_terms WHERE term BETWEEN ? AND ?"
-    rows = db.execute(sql, (f"{term}_0", f"{term}_{TOP_LEVEL}"))
+    rows = db.execute(sql, (f"{term}_{PATH_LEVEL}", f"{term}_{TOP_LEVEL}"))
     return {int(token[-1]): size for token, size in rows if size}
 
 
@@ -51,6 +51,10 @@ def passages_with(db: apsw.Connection, term: str, level: int) -> list[int]:
     # One JSON value crosses into Python much faster than as many rows.
     sql = "SELECT json_group_array(rowid) FROM passages WHERE passages MATCH ?"
     return json.decode(db.execute(sql, (f'"{term}_{level}"',)).get, type=list[int])
+
+
+def files_with_path_term(db: apsw.Connection, term: str) -> set[int]:
+    return {passage >> NUMBER_BITS for passage in passages_with(db, term, PATH_LEVEL)}
 
 
 def files_with(db: apsw.Connection, term: str) -> set[int]:

@@ -36,6 +36,16 @@ def terms(text: str) -> Iterator[str]:
     return terms_of_blanked(blanked(text.encode("utf-8", "replace")))
 
 
+def whole_term(word: str) -> str:
+    """Return the one term that stands for all of a word, or "" if it has none."""
+    return "".join(list(terms(word))[-1:])
+
+
+def parts(text: str) -> list[str]:
+    """Split words and identifiers as for terms, but leave the parts as they are written."""
+    return _PART.findall(text)
+
+
 class _Terms(dict[bytes, tuple[str, ...]]):
     """The terms of each chunk of text between spaces that was seen lately."""
 

@@ -7,7 +7,7 @@ from typing import Final
 from lodemap.index import search_store
 from lodemap.index.records import File
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.index.words import terms
+from lodemap.index.words import terms, whole_term
 from lodemap.model.files import Role
 
 Line = tuple[str, int, str]
@@ -28,23 +28,25 @@ def occurrences(index: Index, word: str) -> Iterator[Line]:
     return _lines_matching(index, files, re.compile(rf"{escaped}(?<!\w{escaped})(?!\w)"))
 
 
-def literal_lines(index: Index, literal: str, wanted: Callable[[File], bool]) -> Iterator[Line]:
-    """List the lines where a text starts, by path. Case counts only if the text has a capital letter."""
-    exact_case = literal != literal.lower()
-    # Terms are cut at capitals, so `makeResponse` and `makeresponse` share only that of the whole.
-    wholes = [list(terms(word))[-1:] for word in _INNER_WORD.findall(literal)]
-    narrowed = _files_having(index, (term for whole in wholes for term in whole))
-    files = {
-        file.path: file for file in (*narrowed, *index.files("role = ? AND skipped = ''", Role.GENERATED))
-    }
+def may_contain(index: Index, literal: str) -> list[File]:
+    """List, by path, all files that `literal_lines` could find a text in."""
+    # The parts of a word depend on its capitals, but the term of the whole does not.
+    narrowed = _files_having(index, filter(None, map(whole_term, _INNER_WORD.findall(literal))))
+    generated = index.files("role = ? AND skipped = ''", Role.GENERATED.value)
+    return sorted({*narrowed, *generated}, key=lambda file: file.path)
+
+
+def literal_lines(index: Index, files: Iterable[File], literal: str) -> Iterator[Line]:
+    """List the lines where a text starts. Case counts only if the text has a capital letter."""
+    if not literal:
+        return iter(())
     pattern = re.compile(re.escape(literal.replace("\r\n", "\n")))
-    chosen = [file for _, file in sorted(files.items()) if wanted(file)]
-    return _lines_matching(index, chosen, pattern, str if exact_case else str.lower)
+    return _lines_matching(index, files, pattern, str.lower if literal == literal.lower() else str)
 
 
 def _files_having(index: Index, needed: Iterable[str]) -> list[File]:
     """Find the files that may have all these terms. The longest are likely to be the rarest."""
-    longest = sorted(set(needed), key=len)[-_NARROWING_TERMS:]
+    longest = sorted(dict.fromkeys(needed), key=len)[-_NARROWING_TERMS:]
     if not longest:
         return index.files("skipped = ''")
     ids = set.intersection(*(search_store.files_with(index.db, term) for term in longest))
@@ -60,7 +62,8 @@ def _lines_matching(
         line, position = 1, 0
         for match in pattern.finditer(text):
             passed = text.count("\n", position, match.start())
+            position = match.start()
             if passed or not lines:
                 lines = lines or index.lines(file.path)
-                line, position = line + passed, match.start()
+                line += passed
                 yield file.path, line, lines[line - 1]

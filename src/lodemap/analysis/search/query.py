@@ -1,0 +1,80 @@
+"""What a question or a bug report asks for, as weighted terms."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from math import log
+from typing import Final
+
+from msgspec import Struct
+
+from lodemap.index.words import terms, whole_term
+from lodemap.model.files import Role
+
+LONGEST_TEXT: Final = 20_000
+"""Of a longer query, only the start and the end are read. A log has its cause at one of them."""
+_MOST_TERMS: Final = 200
+_TITLE_WEIGHT: Final = 3.0
+_TITLE_WORDS: Final = 30
+
+_FILLER: Final = frozenset(
+    terms("""
+    a about also am an and any are as at be because been being but by can could did do does doing for
+    from had has have he here how i if in into is it its just me my no not of on or our please really
+    should so some such than that the their them then there these they this those to too very was we
+    were what when where which while who why will with would you your
+    """)
+)
+
+# "Add a test" and "the test client" are about product code, so a bare mention is not enough.
+_ASKING_FOR: Final = r"^\W*(?:(?:where|which|what|find|show|list|is|are|there|me|the|an?|all|unit)\s+)*"
+_ROLE_WORDS: Final = {
+    Role.TEST: ("tests?|specs", "tested"),
+    Role.DOC: ("docs?|documentation|guide|tutorial|readme|changelog", "documented"),
+    Role.EXAMPLE: ("examples?|samples?|demos?", "demonstrated"),
+}
+
+
+class Query(Struct, frozen=True):
+    text: str
+    title: str
+    """Its first line."""
+    weights: dict[str, float]
+    roles: frozenset[Role]
+    """The kinds of file, besides source, that it asks for."""
+    limits: tuple[str, ...] = ()
+
+
+def parse(text: str) -> Query:
+    limits: tuple[str, ...] = ()
+    if len(text) > LONGEST_TEXT:
+        half = LONGEST_TEXT // 2
+        text = f"{text[:half]}\n{text[-half:]}"
+        limits = (f"only the first and the last {half:,} characters of the query were read",)
+    text = "\n".join(text.encode("utf-8", "replace").decode().replace("\0", " ").splitlines())
+    text = text.removeprefix("\ufeff").strip()
+    title = text.partition("\n")[0]
+    return Query(text, title, _weights(text, title), _roles_asked_for(title), limits)
+
+
+def _weights(text: str, title: str) -> dict[str, float]:
+    counts, in_title = Counter(terms(text)), set(terms(title))
+    telling = [term for term in counts if term not in _FILLER] or list(counts)
+    weights = {
+        term: (1 + log(counts[term]) / 2) * (_TITLE_WEIGHT if term in in_title else 1) for term in telling
+    }
+    # What prose calls a "session cookie", code calls `session_cookie`.
+    for pair in pairwise(re.findall(r"\w+", title)[:_TITLE_WORDS]):
+        if (joined := whole_term("_".join(pair))) and joined not in _FILLER:
+            weights.setdefault(joined, _TITLE_WEIGHT)
+    # Long terms are mostly whole identifiers, which are rarer than their parts.
+    kept = sorted(weights, key=lambda term: (-weights[term], -len(term)))[:_MOST_TERMS]
+    return {term: weights[term] for term in kept}
+
+
+def _roles_asked_for(title: str) -> frozenset[Role]:
+    return frozenset(
+        role
+        for role, (nouns, verb) in _ROLE_WORDS.items()
+        if re.search(rf"{_ASKING_FOR}(?:{nouns})\b|\b(?:{nouns}|{verb})\W?$", title, re.IGNORECASE)
+    )

@@ -1,0 +1,120 @@
+"""Where to start on a task."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from lodemap.analysis.search import neighbours
+from lodemap.analysis.search.excerpts import best_span
+from lodemap.analysis.search.query import parse
+from lodemap.analysis.search.ranking import Hit, Ranking, rank
+from lodemap.analysis.usage import Edge
+from lodemap.index.records import Symbol
+from lodemap.index.view import Index
+from lodemap.model.facts import FUNCTION_KINDS
+from lodemap.model.files import Role
+from lodemap.operations.navigate.shared import Quoter, brief_row, file_row, link_row, symbol_row
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SymbolRow
+
+_QUOTED_HITS: Final = 6
+_CODE_BYTES: Final = 8000
+"""Leaves room for the other sections in the default budget."""
+_FUNCTION_LINES: Final = 50
+_OTHER_LINES: Final = 24
+_CLOSE_TO_BEST: Final = 0.6
+"""A hit with less than this share of the best score is listed, but not quoted."""
+_NEIGHBOURS: Final = 5
+_NO_MATCH: Final = "No word of the task occurs here. Try the terms that the code itself would use."
+
+
+class Orientation(Answer, kw_only=True):
+    files: list[FileRow]
+    symbols: list[SymbolRow]
+    code: tuple[CodeRow, ...] = ()
+    callers: tuple[LinkRow, ...] = ()
+    callees: tuple[SymbolRow, ...] = ()
+    tests: tuple[SymbolRow, ...] = ()
+
+
+@operation(Effect.READ)
+def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Orientation:
+    """Start here: the files, symbols and code that matter most for a task, with callers and tests.
+
+    Args:
+        task: A question, or a whole bug report with its traceback.
+        lean: List only files and symbols.
+
+    Example:
+        lodemap orient "the cart total is wrong at checkout"
+    """
+    query = parse(task)
+    ranking = rank(index, query)
+    files = [file_row(file) for file in ranking.files[:limit]]
+    symbols = [symbol_row(symbol) for symbol in _symbols(ranking.hits)[:limit]]
+    if lean or not ranking.hits:
+        return Orientation(files=files, symbols=symbols, limits=query.limits if files else (_NO_MATCH,))
+    quoter = Quoter(index)
+    quoted = _quote(index, quoter, ranking, min(limit, _QUOTED_HITS))
+    shown = _symbols(list(quoted))
+    most = min(limit, _NEIGHBOURS)
+    called = neighbours.in_turns(neighbours.callees(index, symbol, ranking.scores) for symbol in shown)
+    listed = {row.id for row in symbols}
+    return Orientation(
+        files=files,
+        symbols=symbols,
+        code=tuple(quoted.values()),
+        callers=tuple(_callers(index, quoter, ranking, shown)[:most]),
+        callees=tuple(brief_row(symbol, signature=True) for symbol in called if symbol.id not in listed)[
+            :most
+        ],
+        tests=tuple(brief_row(test) for test in _tests(index, ranking, shown) if test.id not in listed)[
+            :most
+        ],
+        limits=query.limits,
+    )
+
+
+def _symbols(hits: Sequence[Hit]) -> list[Symbol]:
+    return [hit.symbol for hit in hits if hit.symbol and hit.symbol.number]
+
+
+def _quote(index: Index, quoter: Quoter, ranking: Ranking, most: int) -> dict[Hit, CodeRow]:
+    """Quote the best hits, whole if they are short, and no line twice."""
+    quoted: dict[Hit, CodeRow] = {}
+    room = _CODE_BYTES
+    for hit in ranking.hits[:most]:
+        if hit.score < _CLOSE_TO_BEST * ranking.hits[0].score:
+            break
+        lines = _FUNCTION_LINES if hit.symbol and hit.symbol.kind in FUNCTION_KINDS else _OTHER_LINES
+        first, last = best_span(index, hit, ranking.scores.weights, lines)
+        for row in (row for row in quoted.values() if row.path == hit.file.path):
+            if row.line <= first <= row.last_line:
+                first = row.last_line + 1
+            elif first < row.line <= last:
+                last = row.line - 1
+        row = quoter.code(hit.file.path, first, last, hit.symbol.id if hit.symbol else "")
+        if row.text.strip() and (len(row.text) <= room or not quoted):
+            quoted[hit] = row
+            room -= len(row.text)
+    return quoted
+
+
+def _callers(index: Index, quoter: Quoter, ranking: Ranking, shown: list[Symbol]) -> list[LinkRow]:
+    by_key = {symbol.key: symbol for symbol in shown}
+    links = neighbours.in_turns(
+        neighbours.callers(index, symbol, ranking.scores, Role.SOURCE, _NEIGHBOURS) for symbol in shown
+    )
+    return [
+        link_row(Edge(link, by_key[link.target]), quoter.of(link))
+        for link in links
+        if link.owner not in shown
+    ]
+
+
+def _tests(index: Index, ranking: Ranking, shown: list[Symbol]) -> list[Symbol]:
+    """Take in turns the tests that call the quoted code, and those that match the task."""
+    calling = neighbours.in_turns(
+        neighbours.callers(index, symbol, ranking.scores, Role.TEST, _NEIGHBOURS) for symbol in shown
+    )
+    found = ([link.owner for link in calling], _symbols(ranking.hits))
+    return neighbours.in_turns([symbol for symbol in symbols if symbol.is_test] for symbols in found)

@@ -1,0 +1,178 @@
+"""Where something is, by its name, its words or its exact text."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Final, Literal
+
+from lodemap.analysis import targets
+from lodemap.analysis.search import names, text
+from lodemap.analysis.search.excerpts import best_line
+from lodemap.analysis.search.query import LONGEST_TEXT, Query, parse
+from lodemap.analysis.search.ranking import Ranking, rank
+from lodemap.index.records import File, Symbol
+from lodemap.index.view import Index
+from lodemap.languages import FAMILIES
+from lodemap.model.errors import UsageError
+from lodemap.model.files import Role
+from lodemap.operations.navigate.shared import Quoter, excerpt, file_row, symbol_row
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, FileRow, SiteRow, SymbolRow
+
+SearchKind = Literal["auto", "code", "symbol", "file", "text", "doc", "all"]
+
+_MOST_ROWS: Final = 1000
+_PHRASE_FILES: Final = 20
+"""In how many of the best files `auto` looks for the query as it is written."""
+
+
+class Found(Answer, kw_only=True):
+    """A list is None if it was not looked for, or if `auto` found only others."""
+
+    symbols: list[SymbolRow] | None = None
+    files: list[FileRow] | None = None
+    text: list[SiteRow] | None = None
+    matches: list[SiteRow] | None = None
+    docs: list[SiteRow] | None = None
+
+
+@operation(Effect.READ)
+def search(
+    index: Index,
+    query: str,
+    *,
+    kind: SearchKind = "auto",
+    language: str = "",
+    path: str = "",
+    min_fan_in: int = 0,
+    limit: int = 20,
+) -> Found:
+    """Find code, symbols, files, docs or exact text. Exact names come first.
+
+    Args:
+        query: Words, a name or any text. Nothing in it is syntax.
+        kind: `symbol` and `file` match names, `code` and `doc` rank by words, `text` is literal.
+        language: Only this language.
+        min_fan_in: Only symbols with this many callers.
+
+    Example:
+        lodemap search "cart total"
+    """
+    if language and language.lower() not in FAMILIES:
+        raise UsageError(f"language: expected one of {', '.join(FAMILIES)}, but got {language[:40]!r}")
+    if min_fan_in < 0:
+        raise UsageError(f"min_fan_in: expected 0 or more, such as 2, but got {min_fan_in}")
+    finder = _Finder(index, query, language.lower(), path, min_fan_in, limit)
+    if kind == "auto":
+        return finder.whatever_fits()
+    return Found(
+        symbols=finder.symbols() if kind in ("symbol", "all") else None,
+        files=finder.files() if kind in ("file", "all") else None,
+        text=finder.text() if kind in ("text", "all") else None,
+        matches=finder.matches(finder.ranked(docs=False)) if kind in ("code", "all") else None,
+        docs=finder.matches(finder.ranked(docs=True)) if kind in ("doc", "all") else None,
+        limits=tuple(finder.limits),
+    )
+
+
+class _Finder:
+    """One query with its filters, and each way to look for it."""
+
+    def __init__(
+        self, index: Index, query: str, language: str, path: str, min_fan_in: int, limit: int
+    ) -> None:
+        self._index = index
+        self._query: Query = parse(query)
+        self._literal = query[:LONGEST_TEXT].encode("utf-8", "replace").decode()
+        self._language = language
+        self._in_path = targets.path_filter(index, path)
+        self._is_filtered = bool(language or path)
+        self._min_fan_in = min_fan_in
+        self._limit = limit
+        self.limits = list(self._query.limits)
+
+    def whatever_fits(self) -> Found:
+        asked = self._query.text
+        ranking = self.ranked()
+        symbols = self._symbol_rows(names.symbols_called(self._index, asked))
+        files = self.files() if not symbols and " " not in asked and set(asked) & set("./*") else []
+        exact: list[SiteRow] = []
+        if not asked.isidentifier() and not symbols and not files:
+            exact = self._lines(ranking.files[:_PHRASE_FILES], self._limit)
+        seen = {(row.path, row.line) for row in exact} | {(row.path, row.line) for row in symbols}
+        matches = [row for row in self.matches(ranking) if (row.path, row.line) not in seen]
+        if not (symbols or files or exact or matches):
+            # Punctuation, a piece of a word, a line of a generated file, or a misspelt name.
+            exact = self.text()
+            symbols = [] if exact else self.symbols()
+        if symbols or files or exact:
+            return Found(
+                symbols=symbols or None,
+                files=files or None,
+                text=exact or None,
+                matches=matches or None,
+                limits=tuple(self.limits),
+            )
+        return Found(matches=matches, limits=tuple(self.limits))
+
+    def symbols(self) -> list[SymbolRow]:
+        asked = self._query.text
+        if (found := names.symbols_like(self._index, asked)) or not asked.replace(".", "").isidentifier():
+            return self._symbol_rows(found)
+        if rows := self._symbol_rows(targets.nearest(self._index, asked)):
+            self.limits.append("No name matches. These are the nearest.")
+        return rows
+
+    def files(self) -> list[FileRow]:
+        return [file_row(file) for file in names.files_like(self._index, self._query.text) if self._has(file)]
+
+    def text(self) -> list[SiteRow]:
+        files = filter(self._has, text.may_contain(self._index, self._literal))
+        most = max(self._limit, _MOST_ROWS)
+        rows = self._lines(sorted(files, key=lambda file: list(Role).index(file.role)), most + 1)
+        if len(rows) > most:
+            self.limits.append(f"Stopped after {most:,} lines. Narrow the search with `path`.")
+        return rows[:most]
+
+    def ranked(self, docs: bool | None = None) -> Ranking:
+        if docs is None and not self._is_filtered:
+            return rank(self._index, self._query)
+        files = filter(self._has, self._index.files())
+        return rank(self._index, self._query, {f.id for f in files if docs in (None, f.role is Role.DOC)})
+
+    def matches(self, ranking: Ranking) -> list[SiteRow]:
+        quoter = Quoter(self._index)
+        rows = []
+        for hit in islice((hit for hit in ranking.hits if self._is_used(hit.symbol)), self._limit):
+            line = best_line(self._index, hit, ranking.scores.weights)
+            quoted = excerpt("".join(quoter.lines(hit.file.path)[line - 1 : line]), self._query.title)
+            rows.append(SiteRow(path=hit.file.path, line=line, text=quoted, within=_id_of(hit.symbol)))
+        return rows
+
+    def _lines(self, files: Iterable[File], most: int) -> list[SiteRow]:
+        rows: list[SiteRow] = []
+        symbols: list[Symbol] = []
+        last_path = ""
+        for path, line, content in text.literal_lines(self._index, files, self._literal):
+            if path != last_path:
+                last_path, symbols = path, self._index.symbols_in(path)
+            if self._is_used(owner := targets.innermost(symbols, line)):
+                quoted = excerpt(content, self._literal)
+                rows.append(SiteRow(path=path, line=line, text=quoted, within=_id_of(owner)))
+            if len(rows) == most:
+                break
+        return rows
+
+    def _symbol_rows(self, symbols: Iterable[Symbol]) -> list[SymbolRow]:
+        return [symbol_row(symbol) for symbol in symbols if self._has(symbol) and self._is_used(symbol)]
+
+    def _has(self, place: File | Symbol) -> bool:
+        return self._language in ("", place.language) and self._in_path(place.path)
+
+    def _is_used(self, symbol: Symbol | None) -> bool:
+        if not self._min_fan_in:
+            return True
+        return symbol is not None and names.fan_in(self._index, symbol) >= self._min_fan_in
+
+
+def _id_of(symbol: Symbol | None) -> str:
+    return symbol.id if symbol and symbol.number else ""
