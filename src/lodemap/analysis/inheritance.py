@@ -27,6 +27,8 @@ class Inheritance:
         self._holders: dict[int, list[Symbol]] = {}
         self._bases: dict[int, list[tuple[Symbol, Link]]] = {}
         self._subtypes: dict[int, list[tuple[Symbol, Link]]] = {}
+        self._lineages: dict[int, set[int]] = {}
+        self._mixins: dict[int, set[int]] = {}
 
     def holders(self, member: Symbol) -> list[Symbol]:
         """List the type that a symbol is a member of. A type that is written in parts has several."""
@@ -61,26 +63,51 @@ class Inheritance:
         hidden = {base for bases in self.overridden(found).values() for base in bases}
         return [member for member in found if member not in hidden]
 
+    def lineage(self, member: Symbol) -> set[int]:
+        """Return the scopes of a member's type and of all above and below it."""
+        if member.scope not in self._lineages:
+            holders = self.holders(member)
+            relatives = self.ancestors(holders) + self.descendants(holders)
+            self._lineages[member.scope] = {member.scope, *(relative.symbol.opens for relative in relatives)}
+        return self._lineages[member.scope]
+
+    def mixed_with(self, member: Symbol) -> set[int]:
+        """Return the scopes of the unrelated types that share a descendant with a member's type."""
+        if member.scope not in self._mixins:
+            below = [down.symbol for down in self.descendants(self.holders(member))]
+            self._mixins[member.scope] = {up.symbol.opens for up in self.ancestors(below)} - self.lineage(
+                member
+            )
+        return self._mixins[member.scope]
+
+    def own_constructors(self, types: Iterable[Symbol]) -> list[Symbol]:
+        scopes = listed(holder.opens for holder in types)
+        return self._index.symbols(f"s.scope {IN_LIST} AND s.kind = ?", scopes, Kind.CONSTRUCTOR)
+
     def constructors(self, holder: Symbol) -> list[Symbol]:
         """List the constructors that run when a class is called: its own, or the nearest inherited."""
-        for candidate in [holder, *(up.symbol for up in self.ancestors([holder]))]:
-            if own := self._index.symbols("s.scope = ? AND s.kind = ?", candidate.opens, Kind.CONSTRUCTOR):
-                return own
-        return []
+        types = [holder, *(up.symbol for up in self.ancestors([holder]))]
+        found = self.own_constructors(types)
+        scopes = {constructor.scope for constructor in found}
+        nearest = next((one.opens for one in types if one.opens in scopes), None)
+        return [constructor for constructor in found if constructor.scope == nearest]
 
-    def constructed_by(self, constructor: Symbol) -> list[Symbol]:
-        """List the classes whose calls run a constructor: its own, and those that inherit it."""
-        holders = self.holders(constructor)
-        scopes = listed(down.symbol.opens for down in self.descendants(holders))
-        sql = f"SELECT scope FROM symbols WHERE scope {IN_LIST} AND name = ? AND kind = ?"
-        replaced = {scope for (scope,) in self._index.rows(sql, scopes, constructor.name, Kind.CONSTRUCTOR)}
-        classes = dict.fromkeys(holders)
-        level = holders
-        while level:
-            below = (subtype for holder in level for subtype, _ in self._subtypes[holder.key])
-            level = [subtype for subtype in below if subtype.opens not in replaced and subtype not in classes]
-            classes.update(dict.fromkeys(level))
-        return list(classes)
+    def constructed_by(self, constructors: Iterable[Symbol]) -> dict[Symbol, list[Symbol]]:
+        """Map each constructor to the classes whose calls run it: its own, and those that inherit it."""
+        members = self.members_only(constructors)
+        below = self.descendants(holder for member in members for holder in self._holders[member.scope])
+        replaced = {
+            member.scope for member in (*members, *self.own_constructors(down.symbol for down in below))
+        }
+        return {member: self._heirs(self._holders[member.scope], replaced) for member in members}
+
+    def _heirs(self, types: list[Symbol], excluded: set[int]) -> list[Symbol]:
+        found = dict.fromkeys(types)
+        while types:
+            below = dict.fromkeys(subtype for holder in types for subtype, _ in self._subtypes[holder.key])
+            types = [subtype for subtype in below if subtype.opens not in excluded and subtype not in found]
+            found.update(dict.fromkeys(types))
+        return list(found)
 
     def _namesakes(
         self, symbols: Iterable[Symbol], relatives: Callable[[Iterable[Symbol]], list[Relative]]

@@ -66,6 +66,16 @@ def matches(index: Index, target: str) -> list[Symbol]:
     return choice.likely + choice.passed_over
 
 
+def qualified(index: Index, parts: list[str]) -> list[Symbol]:
+    """List what a dotted name such as `cart.Cart.total` can mean, given in parts."""
+    named = _named(index, parts[-1])
+    return (
+        [symbol for symbol in named if _ends_with(full_name(symbol), parts)]
+        or [symbol for symbol in named if _is_in_package(symbol, parts)]
+        or (_inherited(index, parts) if named else [])
+    )
+
+
 def nearest(index: Index, target: str) -> list[Symbol]:
     """Suggest symbols for a target that names none."""
     # Loaded here because only a miss needs it.
@@ -183,7 +193,7 @@ def _matches(index: Index, target: str) -> list[Symbol]:
     if target and (files := files_named(index, target)):
         return _file_symbols(index, [file.path for file in files])
     parts = _parts(target)
-    return (_qualified(index, parts) or _modules(index, parts)) if parts else []
+    return (qualified(index, parts) or _modules(index, parts)) if parts else []
 
 
 def _named(index: Index, name: str) -> list[Symbol]:
@@ -197,15 +207,6 @@ def _in_file(index: Index, file: File, local: str) -> list[Symbol]:
     return [symbol for symbol in index.symbols_in(file.path) if _ends_with(_local_name(symbol), parts)]
 
 
-def _qualified(index: Index, parts: list[str]) -> list[Symbol]:
-    named = _named(index, parts[-1])
-    return (
-        [symbol for symbol in named if _ends_with(full_name(symbol), parts)]
-        or [symbol for symbol in named if _is_in_package(symbol, parts)]
-        or (_inherited(index, parts) if named else [])
-    )
-
-
 def _is_in_package(symbol: Symbol, parts: list[str]) -> bool:
     """Users know `shop.Cart` by the package that offers it, and not as `shop.models.cart.Cart`."""
     local, module = _local_name(symbol), _module_name(symbol.path)
@@ -214,7 +215,7 @@ def _is_in_package(symbol: Symbol, parts: list[str]) -> bool:
 
 
 def _inherited(index: Index, parts: list[str]) -> list[Symbol]:
-    holders = [one for one in _qualified(index, parts[:-1]) if one.kind in CLASS_KINDS] if parts[1:] else []
+    holders = [one for one in qualified(index, parts[:-1]) if one.kind in CLASS_KINDS] if parts[1:] else []
     inheritance = Inheritance(index)
     return list(dict.fromkeys(one for holder in holders for one in inheritance.inherited(holder, parts[-1])))
 

@@ -1,15 +1,16 @@
 """One consistent snapshot of the index, for one question to read."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 import apsw
 from msgspec import convert, json
 
-from lodemap.index.facts_cache import FactsCache
+from lodemap.index.facts_cache import FactsCache, digest_of
 from lodemap.index.records import File, Link, Symbol, Update
 from lodemap.index.schema import USES, key_of, unresolved_key
-from lodemap.index.sources import digest_of
 from lodemap.languages import FAMILIES, encoding_of
 from lodemap.model.errors import SkippedError, StaleError
 from lodemap.model.facts import Declaration, Reference, Use
@@ -30,7 +31,13 @@ def listed(values: Iterable[int | str]) -> str:
 
 class Index:
     def __init__(
-        self, repository: Repository, db: apsw.Connection, facts: FactsCache, revision: int, update: Update
+        self,
+        repository: Repository,
+        db: apsw.Connection,
+        facts: FactsCache,
+        revision: int,
+        update: Update,
+        degraded: tuple[str, ...],
     ) -> None:
         self.repository = repository
         self.db = db
@@ -38,6 +45,7 @@ class Index:
         """Grows with every change to the index."""
         self.update = update
         """What the refresh before this question did."""
+        self.degraded = degraded
         self._facts = facts
         self._sources: dict[str, bytes] = {}
 
@@ -83,6 +91,8 @@ class Index:
         """List links by path and position. The condition may use `l` (links)."""
         columns = "l.file, l.owner, l.line, l.col, l.name, l.use, l.rule, l.target"
         rows = self.rows(f"SELECT {columns} FROM links l WHERE {where}", *bindings)
+        if not rows:
+            return []
         places = json.encode(list({row[:2] for row in rows})).decode()
         at_places = f"(s.file, s.number) {_IN_PAIRS}"
         owners = {(symbol.file, symbol.number): symbol for symbol in self.symbols(at_places, places)}
@@ -93,8 +103,14 @@ class Index:
         return sorted(found, key=lambda link: (link.owner.path, link.line, link.column, link.target))
 
     def links_to(self, targets: Iterable[Symbol], uses: Sequence[Use] = USES) -> list[Link]:
-        keys = listed(symbol.key for symbol in targets)
-        return self.links(f"l.target {IN_LIST} AND {_any_of(uses)}", keys)
+        return self.links_to_keys((symbol.key for symbol in targets), uses)
+
+    def links_to_keys(self, keys: Iterable[int], uses: Sequence[Use] = USES) -> list[Link]:
+        return self.links(f"l.target {IN_LIST} AND {_any_of(uses)}", listed(keys))
+
+    def count_links_to(self, keys: Iterable[int]) -> dict[int, int]:
+        sql = f"SELECT target, count(*) FROM links WHERE target {IN_LIST} GROUP BY 1"
+        return dict(self.rows(sql, listed(keys)))
 
     def links_from(self, symbol: Symbol, uses: Sequence[Use] = USES) -> list[Link]:
         """List the references in a symbol's own code, without those of the symbols nested in it."""
@@ -106,10 +122,17 @@ class Index:
         where = f"l.file {IN_LIST} AND {_any_of(uses)} AND (+l.file, l.owner) {_IN_PAIRS}"
         return self.links(where, listed({file for file, _ in places}), json.encode(places).decode())
 
+    def links_in(self, files: Iterable[File], uses: Sequence[Use] = USES) -> list[Link]:
+        return self.links(f"l.file {IN_LIST} AND {_any_of(uses)}", listed(file.id for file in files))
+
     def unknown_named(self, name: str, language: str, uses: Sequence[Use] = USES) -> list[Link]:
         """List the references by this name that have no target. An empty name gives computed calls."""
-        key = unresolved_key(FAMILIES[language], name)
-        return self.links(f"l.target = ? AND l.rule = ? AND {_any_of(uses)}", key, int(Rule.UNKNOWN))
+        return self.unknown_among([(FAMILIES[language], name)], uses)
+
+    def unknown_among(self, names: Iterable[tuple[str, str]], uses: Sequence[Use] = USES) -> list[Link]:
+        """Do `unknown_named` for many pairs of a language family and a name."""
+        keys = listed(unresolved_key(family, name) for family, name in names)
+        return self.links(f"l.target {IN_LIST} AND l.rule = ? AND {_any_of(uses)}", keys, int(Rule.UNKNOWN))
 
     def calls_by_tier(self) -> Iterator[tuple[str, dict[Tier, int]]]:
         """Count the call sites of each language."""
@@ -125,6 +148,20 @@ class Index:
     def references(self, file: File) -> list[Reference]:
         """Load all references of a file of code, including those that leave the repository."""
         return self._facts.references(file.digest)
+
+    def references_outside(self, symbols: Sequence[Symbol], use: Use) -> list[Reference]:
+        """List the references in the symbols' own code that leave the repository, and so have no link."""
+        links = self.links_from_all(symbols, [use])
+        linked = {(link.owner.file, link.line, link.column) for link in links if link.rule != Rule.EXTERNAL}
+        owners = {(symbol.file, symbol.local_id) for symbol in symbols}
+        return [
+            reference
+            for file in self.files(f"id {IN_LIST}", listed(symbol.file for symbol in symbols))
+            for reference in self.references(file)
+            if reference.use == use
+            and (file.id, reference.owner) in owners
+            and (file.id, reference.line, reference.column) not in linked
+        ]
 
     def raw(self, path: str) -> bytes:
         """Read an indexed file as it is on disk, and make sure that it is the version we indexed."""

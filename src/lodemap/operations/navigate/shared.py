@@ -4,16 +4,20 @@ import shlex
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from msgspec.structs import replace
+
 from lodemap.analysis import targets
+from lodemap.analysis.usage import Edge
 from lodemap.index.records import File, Link, Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
+from lodemap.model.facts import Use
 from lodemap.model.files import Role
 from lodemap.operations.rows import CodeRow, FileRow, LinkRow, NoSuchTarget, SiteRow, SymbolRow
 
 MAX_DEPTH: Final = 10
-QUOTED_ROWS: Final = 300
-"""How many rows of a list get the text of their line. No default budget shows as many."""
+QUOTED_ROWS: Final = 200
+"""How many rows of a list get the text of their line. The default budget shows fewer."""
 _MAX_LINE: Final = 160
 _NAMED_IN_NOTE: Final = 3
 
@@ -30,8 +34,8 @@ class Quoter:
             self._lines[path] = self._index.lines(path)
         return self._lines[path]
 
-    def line(self, path: str, line: int, around: str = "") -> str:
-        return excerpt("".join(self.lines(path)[line - 1 : line]), around)
+    def of(self, link: Link) -> str:
+        return excerpt(self.lines(link.owner.path)[link.line - 1], link.name)
 
     def code(self, path: str, first: int, last: int, symbol_id: str = "") -> CodeRow:
         lines = self.lines(path)
@@ -61,6 +65,11 @@ def symbol_row(symbol: Symbol) -> SymbolRow:
     )
 
 
+def brief_row(symbol: Symbol, *, signature: bool = False) -> SymbolRow:
+    """Make a row for a long list, where documentation would crowd out other rows."""
+    return replace(symbol_row(symbol), doc="", signature=symbol.signature if signature else "")
+
+
 def file_row(file: File | Symbol) -> FileRow:
     return FileRow(path=file.path, role=role_label(file.role))
 
@@ -74,25 +83,36 @@ def code_row(index: Index, symbol: Symbol) -> CodeRow:
     return Quoter(index).code(symbol.path, symbol.first_line, symbol.last_line, symbol.id)
 
 
-def link_row(link: Link, text: str = "", target: str = "", depth: int = 1) -> LinkRow:
+def link_row(edge: Edge, text: str = "") -> LinkRow:
+    link = edge.link
     return LinkRow(
         path=link.owner.path,
         line=link.line,
         text=text,
         within=within(link),
-        target=target,
+        target=edge.target.id,
         use=link.use.value,
         tier=link.rule.tier.value,
         rule=link.rule.label,
-        depth=depth,
+        depth=edge.depth,
     )
+
+
+def link_rows(quoter: Quoter, edges: Iterable[Edge], quoted: int | None = QUOTED_ROWS) -> list[LinkRow]:
+    """Make one row for each line and target. Only the first `quoted` rows cost the reading of a file."""
+    lines: dict[tuple[int, int, int], Edge] = {}
+    for edge in edges:
+        lines.setdefault((edge.link.owner.file, edge.link.line, edge.target.key), edge)
+    unique = list(lines.values())
+    rows = [link_row(edge, quoter.of(edge.link)) for edge in unique[:quoted]]
+    return rows + [link_row(edge) for edge in unique[len(rows) :]]
 
 
 def site_rows(quoter: Quoter, links: Iterable[Link]) -> list[SiteRow]:
     """Make one row for each line that has any of these links."""
     lines = {(link.owner.path, link.line): link for link in links}
     return [
-        SiteRow(path=path, line=line, text=quoter.line(path, line, link.name), within=within(link))
+        SiteRow(path=path, line=line, text=quoter.of(link), within=within(link))
         for (path, line), link in lines.items()
     ]
 
@@ -144,9 +164,27 @@ def unknown_target(index: Index, target: str) -> NoSuchTarget:
             return NoSuchTarget(f"{file.path} ends at line {file.lines}.", [])
         if not file.language:
             return NoSuchTarget(f"{file.path} is indexed as text, so it has no symbols or links.", [])
+    if target.strip() and targets.files_below(index, target):
+        return NoSuchTarget(f"{target} is a folder. `outline` lists what is in it.", [])
     similar = [symbol_row(symbol) for symbol in targets.nearest(index, target)]
     hint = "These are the nearest names." if similar else "`search` also looks in bodies and text."
     return NoSuchTarget(f"Nothing here is called {target!r}. {hint}", similar)
+
+
+def unfollowed_note(symbols: Sequence[Symbol], cap: str) -> tuple[str, ...]:
+    if not symbols:
+        return ()
+    return (f"A level ends at {cap}. Not followed: {some_of([symbol.id for symbol in symbols])}.",)
+
+
+def computed_calls_note(index: Index, symbol: Symbol) -> tuple[str, ...]:
+    """Warn of calls such as `getattr(cart, name)()`, which may reach any member."""
+    calls = index.unknown_named("", symbol.language, [Use.CALL])
+    if not calls or not index.types_opening([symbol.scope]):
+        return ()
+    nearest = min(calls, key=lambda link: (link.owner.file != symbol.file, link.owner.role != Role.SOURCE))
+    example = f"{nearest.owner.path}:{nearest.line}"
+    return (f"Not traced: {counted(len(calls), 'call')} with a computed name, as at {example}.",)
 
 
 def check_depth(depth: int, least: int = 1) -> None:

@@ -1,0 +1,78 @@
+"""The definitions in a file, a folder or a type, without their bodies."""
+
+from typing import Final
+
+from lodemap.analysis import targets
+from lodemap.analysis.skeleton import skeleton_of, without_locals
+from lodemap.analysis.usage import with_nested
+from lodemap.index.records import File
+from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.model.facts import Kind
+from lodemap.model.files import Role
+from lodemap.operations.navigate import shared
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, FileRow, SymbolRow, TextRow
+
+MAX_SKELETONS: Final = 50
+
+
+class SizedFile(FileRow, frozen=True, kw_only=True):
+    lines: int
+
+
+class Outline(Answer, frozen=True, kw_only=True):
+    files: list[SizedFile]
+    symbols: list[SymbolRow] | None = None
+    skeleton: list[TextRow] = []
+
+
+@operation(Effect.READ)
+def outline(index: Index, target: str, *, skeleton: bool = False) -> Outline:
+    """List the signatures in a file or a type, or the public top-level ones in a folder.
+
+    Args:
+        target: A file, a folder, or a type such as `Cart`.
+        skeleton: Give the text of the files instead, with each body replaced by its range of lines.
+
+    Example:
+        lodemap outline shop/cart.py
+    """
+    if files := targets.files_below(index, target):
+        return _of_folder(index, [file for file in files if file.language and not file.skipped], skeleton)
+    symbols, limits = shared.find_one(index, target)
+    files = index.files("id = ?", symbols[0].file)
+    if skeleton:
+        return Outline(
+            files=_file_rows(files), skeleton=[_skeleton_row(index, files[0])], limits=limits + _broken(files)
+        )
+    rows = [shared.symbol_row(symbol) for symbol in without_locals(with_nested(index, symbols))]
+    return Outline(files=_file_rows(files), symbols=rows, limits=limits + _broken(files))
+
+
+def _of_folder(index: Index, files: list[File], skeleton: bool) -> Outline:
+    files = sorted(files, key=lambda file: (file.role != Role.SOURCE, file.path.count("/")))
+    if skeleton:
+        cap = (f"Skeletons stop after {MAX_SKELETONS} files.",) if len(files) > MAX_SKELETONS else ()
+        rows = [_skeleton_row(index, file) for file in files[:MAX_SKELETONS]]
+        return Outline(files=_file_rows(files), skeleton=rows, limits=cap + _broken(files))
+    order = {file.id: position for position, file in enumerate(files)}
+    where = f"s.file {IN_LIST} AND s.number AND NOT s.private AND s.kind != ? AND s.local_id = s.name"
+    symbols = sorted(index.symbols(where, listed(order), Kind.FIELD), key=lambda symbol: order[symbol.file])
+    return Outline(
+        files=_file_rows(files),
+        symbols=[shared.brief_row(symbol, signature=True) for symbol in symbols],
+        limits=("A folder shows public top-level names. Outline a file for the rest.", *_broken(files)),
+    )
+
+
+def _file_rows(files: list[File]) -> list[SizedFile]:
+    return [SizedFile(path=file.path, role=shared.role_label(file.role), lines=file.lines) for file in files]
+
+
+def _skeleton_row(index: Index, file: File) -> TextRow:
+    return TextRow(text="\n".join([f"{file.path}:", *skeleton_of(index, file)]))
+
+
+def _broken(files: list[File]) -> tuple[str, ...]:
+    paths = [file.path for file in files if file.has_errors]
+    return (f"Syntax errors may hide definitions in {shared.some_of(paths)}.",) if paths else ()

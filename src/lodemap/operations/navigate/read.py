@@ -1,0 +1,208 @@
+"""The text of symbols, files, ranges of lines, and what earlier replies left out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Final
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from lodemap.analysis import targets
+from lodemap.analysis.reach import bodies_run_by, called
+from lodemap.analysis.skeleton import without_locals
+from lodemap.analysis.usage import Usage
+from lodemap.index.records import File, Symbol
+from lodemap.index.view import Index
+from lodemap.model.facts import Kind
+from lodemap.operations import omitted
+from lodemap.operations.navigate import shared
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, CodeRow, NoSuchTarget, SymbolRow, TextRow
+
+MAX_BODIES: Final = 5
+"""How many of a name's matches are quoted. The others are only listed."""
+MAX_CALLEE_BODIES: Final = 50
+WINDOW: Final = 10
+"""How many lines to show on each side of a line that no definition holds."""
+
+
+class NearbyRow(SymbolRow, frozen=True, kw_only=True):
+    place: str
+    """`around`, `before` or `after` the text that was read."""
+
+
+class Reading(Answer, frozen=True, kw_only=True):
+    code: list[CodeRow] = []
+    recovered: list[TextRow] = []
+    nearby: list[NearbyRow] = []
+    callees: list[CodeRow] = []
+    others: list[SymbolRow] = []
+    """Further matches of a name, and the candidates for a target that was not found."""
+
+
+class _Passage(Struct, frozen=True):
+    path: str
+    first: int
+    last: int
+    symbol: Symbol | None = None
+
+
+@operation(Effect.READ)
+def read(index: Index, target: list[str], *, focus: str = "", depth: int = 0) -> Reading:
+    """Read symbols, files or lines, with the enclosing class and neighbours.
+
+    Args:
+        target: Names such as `Cart.total`, ids, files, `path:line`, `path:10-40` or `omitted:<id>`.
+        focus: Keep only the lines with this variable or callee.
+        depth: Add the bodies of callees up to this many calls away.
+
+    Example:
+        lodemap read Cart.total shop/checkout.py:1-3
+    """
+    shared.check_depth(depth, least=0)
+    wanted = list(dict.fromkeys(one.strip() for one in target))
+    recovered = [TextRow(text=omitted.recover(one)) for one in wanted if one.startswith(omitted.PREFIX)]
+    passages: list[_Passage] = []
+    others: list[SymbolRow] = []
+    limits: list[str] = []
+    for one in (one for one in wanted if not one.startswith(omitted.PREFIX)):
+        try:
+            found, rest = _find(index, one)
+        except NoSuchTarget as miss:
+            if len(wanted) == 1:
+                raise
+            limits.append(miss.message)
+            others += miss.candidates
+        else:
+            passages += [passage for passage in found if passage not in passages]
+            others += map(shared.symbol_row, rest)
+    quoter = shared.Quoter(index)
+    code = [row for passage in passages for row in _quote(quoter, passage, focus)]
+    if focus and passages:
+        limits.append(f"Only the lines with the word {focus!r} are shown, and the first of each definition.")
+    bodies = _callees(index, passages, depth, focus)
+    if len(bodies) > MAX_CALLEE_BODIES:
+        limits.append(f"Of {len(bodies)} callees, the nearest {MAX_CALLEE_BODIES} are quoted.")
+    return Reading(
+        code=code,
+        recovered=recovered,
+        nearby=_nearby(index, passages),
+        callees=[
+            quoter.code(one.path, one.first_line, one.last_line, one.id) for one in bodies[:MAX_CALLEE_BODIES]
+        ],
+        others=others,
+        limits=tuple(limits),
+    )
+
+
+def _find(index: Index, target: str) -> tuple[list[_Passage], list[Symbol]]:
+    """Return what to quote for a target, and the matches that are only to be listed."""
+    lines = targets.lines_named(target)
+    if lines and (file := shared.find_file(index, lines.path)):
+        return [_at_lines(index, file, lines, target)], []
+    choice = targets.choose(index, target)
+    if choice.likely and choice.likely[0].number:
+        quoted, rest = choice.likely[:MAX_BODIES], choice.likely[MAX_BODIES:]
+        return [_whole(symbol) for symbol in quoted], rest + choice.passed_over
+    if target and (file := shared.find_file(index, target)) and not file.skipped:
+        return [_Passage(file.path, 1, max(file.lines, 1))], []
+    return [_whole(symbol) for symbol in shared.find_one(index, target)[0]], []
+
+
+def _whole(symbol: Symbol) -> _Passage:
+    return _Passage(symbol.path, symbol.first_line, symbol.last_line, symbol)
+
+
+def _at_lines(index: Index, file: File, lines: targets.Lines, target: str) -> _Passage:
+    if file.skipped or lines.first > file.lines:
+        raise shared.unknown_target(index, target)
+    if lines.last:
+        return _Passage(file.path, lines.first, min(lines.last, file.lines))
+    symbol = targets.innermost(index.symbols_in(file.path), lines.first)
+    if symbol and symbol.number:
+        return _whole(symbol)
+    return _Passage(file.path, max(1, lines.first - WINDOW), min(lines.first + WINDOW, file.lines))
+
+
+def _quote(quoter: shared.Quoter, passage: _Passage, focus: str) -> Iterator[CodeRow]:
+    symbol_id = passage.symbol.id if passage.symbol else ""
+    if not focus:
+        yield quoter.code(passage.path, passage.first, passage.last, symbol_id)
+        return
+    word, lines = _whole_word(focus), quoter.lines(passage.path)
+    head = passage.symbol.line if passage.symbol else 0
+    numbers = range(passage.first, passage.last + 1)
+    for is_kept, run in groupby(
+        numbers, key=lambda number: number == head or bool(word.search(lines[number - 1]))
+    ):
+        if is_kept:
+            kept = list(run)
+            yield quoter.code(passage.path, kept[0], kept[-1], symbol_id if head in kept else "")
+
+
+def _whole_word(word: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+
+
+def _nearby(index: Index, passages: Sequence[_Passage]) -> list[NearbyRow]:
+    rows: dict[Symbol, NearbyRow] = {}
+    for passage in passages:
+        for place, symbol in _surroundings(index.symbols_in(passage.path), passage):
+            if not any(_shows(other, symbol) for other in passages):
+                fields = asdict(shared.brief_row(symbol, signature=True))
+                rows.setdefault(symbol, NearbyRow(**fields, place=place))
+    return list(rows.values())
+
+
+def _surroundings(symbols: list[Symbol], passage: _Passage) -> Iterator[tuple[str, Symbol]]:
+    symbols = [symbol for symbol in symbols if symbol.number]
+    around = [one for one in symbols if _holds(one, passage.first, passage.last) and one != passage.symbol]
+    yield from (("around", symbol) for symbol in around)
+    inner = targets.innermost(around, passage.first, passage.last)
+    peers = [one for one in without_locals(symbols) if one.kind != Kind.FIELD and one not in around]
+    peers = [one for one in peers if not inner or _holds(inner, one.first_line, one.last_line)]
+    # Of those that end on the same line, the first is the outermost.
+    if before := max((one for one in peers if one.last_line < passage.first), key=_last_line, default=None):
+        yield "before", before
+    if after := next((one for one in peers if one.first_line > passage.last), None):
+        yield "after", after
+
+
+def _last_line(symbol: Symbol) -> int:
+    return symbol.last_line
+
+
+def _holds(symbol: Symbol, first: int, last: int) -> bool:
+    return symbol.first_line <= first and last <= symbol.last_line
+
+
+def _shows(passage: _Passage, symbol: Symbol) -> bool:
+    return (
+        passage.path == symbol.path
+        and passage.first <= symbol.first_line
+        and symbol.last_line <= passage.last
+    )
+
+
+def _callees(index: Index, passages: Sequence[_Passage], depth: int, focus: str) -> list[Symbol]:
+    """List the functions that the shown lines call, each once, nearest first."""
+    if not depth:
+        return []
+    quoter, usage, word = shared.Quoter(index), Usage(index), _whole_word(focus)
+    edges = [
+        edge
+        for passage in passages
+        for edge in called(index, index.symbols_in(passage.path)[:1], 1).edges
+        if passage.first <= edge.link.line <= passage.last
+        and (not focus or word.search(quoter.lines(passage.path)[edge.link.line - 1]))
+    ]
+    direct = list(dict.fromkeys(body for edge in edges for body in bodies_run_by(usage, edge.target)))
+    further = [
+        body for edge in called(index, direct, depth - 1).edges for body in bodies_run_by(usage, edge.target)
+    ]
+    return [
+        one
+        for one in dict.fromkeys(direct + further)
+        if not any(_shows(passage, one) for passage in passages)
+    ]

@@ -1,0 +1,70 @@
+from lodemap.analysis import reach
+
+SHOP = """
+    #- shop/cart.py
+    class Cart:
+        def total(self): ...
+        def show(self):
+            return self.total()
+    class Gift(Cart):
+        def total(self): ...
+    #- shop/checkout.py
+    from shop.cart import Cart
+    def checkout(cart: Cart):
+        return cart.total() + cart.total()
+    def guess(thing):
+        return thing.total()
+    #- shop/web.py
+    from shop.checkout import checkout
+    def post(cart):
+        return checkout(cart)
+    def route(cart):
+        return post(cart)
+    #- tests/test_checkout.py
+    from shop.checkout import checkout
+    def test_checkout():
+        checkout(None)
+"""
+
+
+def reached(answer, section="dependents"):
+    return [(row.get("within", row["path"]), row.get("depth", 1)) for row in answer.get(section, [])]
+
+
+def test_dependents_files_and_tests_come_by_depth(repo):
+    repo.write(SHOP)
+    answer = repo.ask("impact", target=["Cart.total"])
+    assert reached(answer) == [
+        ("shop/cart.py::Cart.show", 1),
+        ("shop/checkout.py::checkout", 1),
+        ("shop/web.py::post", 2),
+    ]
+    assert answer["dependents"][2]["text"] == "return checkout(cart)"
+    assert [row["path"] for row in answer["files"]] == ["shop/cart.py", "shop/checkout.py", "shop/web.py"]
+    assert answer["tests"] == [{"path": "tests/test_checkout.py", "depth": 2, "tests": "test_checkout"}]
+    assert [row["id"] for row in answer["overrides"]] == ["shop/cart.py::Gift.total"]
+    assert reached(answer, "possible") == [("shop/checkout.py::guess", 1)]
+
+
+def test_it_says_where_the_depth_stopped_it(repo):
+    repo.write(SHOP)
+    assert "Stopped at depth 2" in repo.run("impact", "Cart.total")
+    assert "Stopped" not in repo.run("impact", "Cart.total", "--depth", "5")
+
+
+def test_a_file_stands_for_all_that_it_defines(repo):
+    repo.write(SHOP)
+    answer = repo.ask("impact", target=["shop/cart.py"], depth=1)
+    assert reached(answer) == [("shop/checkout.py::checkout", 1)]
+
+
+def test_several_targets_do_not_list_each_other(repo):
+    repo.write(SHOP)
+    answer = repo.ask("impact", target=["checkout", "post"])
+    assert reached(answer) == [("shop/web.py::route", 1)]
+
+
+def test_a_hub_is_named_and_not_followed(repo):
+    calls = "hub()\n" * (reach.MAX_USES_PER_LEVEL + 1)
+    repo.write(f"#- app.py\ndef leaf(): ...\ndef hub(): leaf()\n{calls}")
+    assert "Not followed: app.py::hub" in repo.run("impact", "leaf")
