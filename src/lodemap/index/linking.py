@@ -49,7 +49,9 @@ class Linking:
         return [self._link(file) for file in batch]
 
     def _link(self, file: int) -> Linked:
-        path, digest, language = self._db.execute("SELECT path, digest, language FROM files WHERE id = ?", (file,)).get
+        path, digest, language = self._db.execute(
+            "SELECT path, digest, language FROM files WHERE id = ?", (file,)
+        ).get
         owners = dict(self._db.execute("SELECT local_id, number FROM symbols WHERE file = ?", (file,)))
         bindings, lookups = self._linker.link(path, self._facts.references(digest))
         family = FAMILIES[language]
@@ -63,7 +65,9 @@ class Linking:
                 calls[_TIER_NUMBERS[rule]] += 1
             previous = reference
             if rule != Rule.EXTERNAL or use is Use.IMPORT:
-                target = self._key_of(binding.target) if binding.target else self._unresolved_key(family, name)
+                target = (
+                    self._key_of(binding.target) if binding.target else self._unresolved_key(family, name)
+                )
                 place = file, len(links), reference.line, reference.column
                 links.append((*place, name, _USE_NUMBERS[use], int(rule), owners[reference.owner], target))
         return Linked(file, links, calls, array("I", lookups).tobytes())

@@ -121,9 +121,19 @@ class Reading:
 def _symbols(read: Read, declarations: Sequence[Declaration]) -> list[SymbolValues]:
     path = read.path
     key, name = key_of(path), posixpath.basename(path)
-    rows: list[SymbolValues] = [(0, key, "", name, Kind.MODULE, 0, key, 1, 1, read.lines, "", "", False, False)]
+    rows: list[SymbolValues] = [
+        (0, key, "", name, Kind.MODULE, 0, key, 1, 1, read.lines, "", "", False, False)
+    ]
     scopes = {scope: key_of(scope) for scope in {d.scope for d in declarations}}
     for number, d in enumerate(declarations, 1):
-        identity = number, key_of(symbol_id(path, d.id)), d.id, d.name, d.kind, scopes[d.scope], key_of(d.opens)
+        identity = (
+            number,
+            key_of(symbol_id(path, d.id)),
+            d.id,
+            d.name,
+            d.kind,
+            scopes[d.scope],
+            key_of(d.opens),
+        )
         rows.append((*identity, d.line, d.first_line, d.last_line, d.signature, d.doc, d.private, d.is_test))
     return rows

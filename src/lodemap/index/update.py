@@ -56,7 +56,12 @@ def bring_up_to_date(
 
 class _Updater:
     def __init__(
-        self, repository: Repository, config: Config, db: apsw.Connection, facts: FactsCache, progress: Progress
+        self,
+        repository: Repository,
+        config: Config,
+        db: apsw.Connection,
+        facts: FactsCache,
+        progress: Progress,
     ) -> None:
         self._repository = repository
         self._config = config
@@ -72,12 +77,16 @@ class _Updater:
         with closing(Workers()) as workers:
             with writing(db):
                 removed = [path for path, stamp in files.items() if stamp is None and self._remove(path)]
-                reads = self._read(workers, sorted(path for path, stamp in files.items() if stamp is not None))
+                reads = self._read(
+                    workers, sorted(path for path, stamp in files.items() if stamp is not None)
+                )
                 db.execute(schema.SYMBOL_INDEXES)
                 self._store_stamps(swept.changes)
                 self._mark_askers()
                 if removed or reads:
-                    state = structs.replace(state, revision=state.revision + 1, degraded=self._lost_languages())
+                    state = structs.replace(
+                        state, revision=state.revision + 1, degraded=self._lost_languages()
+                    )
                 save_state(db, state)
             linked = self._link(workers)
         parsed = tuple(path for path, was_parsed in reads.items() if was_parsed)
@@ -133,12 +142,23 @@ class _Updater:
             self._changed_keys.update(read.changed_keys, [lookup_key(TEXT, read.path)])
             if file is None:
                 self._note_presence(read.path)
-        row = read.path, read.digest, read.language, read.role, read.lines, read.size, read.skipped, read.has_errors
+        row = (
+            read.path,
+            read.digest,
+            read.language,
+            read.role,
+            read.lines,
+            read.size,
+            read.skipped,
+            read.has_errors,
+        )
         db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, *row))
         file = db.last_insert_rowid()
         search_store.add(db, file, read.passages)
         if read.symbols:
-            db.executemany(f"INSERT INTO symbols VALUES (?{', ?' * 14})", [(file, *row) for row in read.symbols])
+            db.executemany(
+                f"INSERT INTO symbols VALUES (?{', ?' * 14})", [(file, *row) for row in read.symbols]
+            )
             db.executemany("INSERT INTO shared VALUES (?, ?)", [(key, file) for key in read.shared])
             db.execute("INSERT INTO pending VALUES (?)", (file,))
 
@@ -152,7 +172,11 @@ class _Updater:
         """Mark the files that made a lookup whose answer has changed."""
         if self._changed_keys:
             asked = _matcher(self._changed_keys)
-            askers = [(file,) for file, lookups in self._db.execute("SELECT file, lookups FROM linked") if asked(lookups)]
+            askers = [
+                (file,)
+                for file, lookups in self._db.execute("SELECT file, lookups FROM linked")
+                if asked(lookups)
+            ]
             self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
 
     def _lost_languages(self) -> tuple[str, ...]:

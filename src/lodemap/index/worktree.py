@@ -48,7 +48,11 @@ class Worktree:
             self._disconnect()
 
     def ask(
-        self, question: Callable[[Index], T], progress: Progress | None = None, rebuild: bool = False, trigger: str = ""
+        self,
+        question: Callable[[Index], T],
+        progress: Progress | None = None,
+        rebuild: bool = False,
+        trigger: str = "",
     ) -> T:
         """Answer from a current index, which is built anew if it turns out to be damaged."""
         with suppress(*DAMAGE), self.open(progress, rebuild, trigger) as index:
@@ -57,7 +61,9 @@ class Worktree:
             return question(index)
 
     @contextmanager
-    def open(self, progress: Progress | None = None, rebuild: bool = False, trigger: str = "") -> Iterator[Index]:
+    def open(
+        self, progress: Progress | None = None, rebuild: bool = False, trigger: str = ""
+    ) -> Iterator[Index]:
         """Refresh, and hold one snapshot of the index."""
         with self._one_at_a_time:
             try:
@@ -97,14 +103,18 @@ class Worktree:
         update = Update()
         if state is None or swept is None or swept.changes or db.execute(schema.ANY_PENDING).get:
             db.execute("ROLLBACK")
-            with locked(self._path.with_suffix(".lock"), lambda: progress("waiting for another process", 0, 0)):
+            with locked(
+                self._path.with_suffix(".lock"), lambda: progress("waiting for another process", 0, 0)
+            ):
                 current = None if rebuild else load_state(db)
                 if current != state:
                     swept = self._sweep(db, current) if current else None
                 # Loaded late: most questions find nothing changed, and need neither parser nor resolver.
                 from lodemap.index.update import bring_up_to_date
 
-                update, swept = bring_up_to_date(self.repository, db, self._facts, current, swept, rebuild, progress)
+                update, swept = bring_up_to_date(
+                    self.repository, db, self._facts, current, swept, rebuild, progress
+                )
                 db.execute("BEGIN")
                 state = load_state(db)
         assert state is not None

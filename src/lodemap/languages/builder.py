@@ -42,6 +42,13 @@ class Builder:
         text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
         return _shortened(text, MAX_SIGNATURE)
 
+    def first_line(self, node: Node) -> str:
+        """Return the start of a node, as the signature of something that has no other."""
+        end = self.source.find(b"\n", node.start_byte, node.end_byte)
+        return _shortened(
+            self.one_line(node.start_byte, node.end_byte if end < 0 else end), MAX_SIGNATURE // 3
+        )
+
     def doc_before(self, node: Node) -> str:
         """Summarise the comments that stand directly above a node, on lines of their own."""
         start = node.start_byte
@@ -121,7 +128,9 @@ class Builder:
         at = name_node.start_byte
         line = bisect_right(self._line_starts, at)
         name = self.text(name_node) if name is None else name
-        self._references.append(Reference(use, name, line, at - self._line_starts[line - 1], term, self.owner))
+        self._references.append(
+            Reference(use, name, line, at - self._line_starts[line - 1], term, self.owner)
+        )
         return term
 
     def finish(self, root: Node) -> Facts:

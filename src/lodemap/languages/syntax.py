@@ -1,11 +1,12 @@
 """Parsing, and the few things that every extractor asks of a syntax tree."""
 
 import time
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from typing import Final
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Range
 
 from lodemap.model.errors import SkippedError
 
@@ -21,15 +22,15 @@ def _grammar(package: str, function: str) -> Language:
         raise SkippedError(f"the grammar {package} failed to load: {error}") from error
 
 
-def parse(source: bytes, package: str, function: str = "language") -> Node:
-    """Parse with the grammar of a wheel. Take text from `source` by offsets, as `Node.text` is slow."""
+def parse(source: bytes, package: str, function: str = "language", ranges: Sequence[Range] = ()) -> Node:
+    """Parse all of `source`, or only `ranges` of it. Take text by offsets, as `Node.text` is slow."""
     deadline = time.process_time() + PARSE_SECONDS
 
     def read(offset: int, _point: object) -> bytes:
         # The end of the input is the one way to stop a parser that error recovery has bogged down.
         return source[offset : offset + _CHUNK] if time.process_time() < deadline else b""
 
-    tree = Parser(_grammar(package, function)).parse(read)
+    tree = Parser(_grammar(package, function), included_ranges=list(ranges)).parse(read)
     if time.process_time() >= deadline:
         raise SkippedError(f"parsing took over {PARSE_SECONDS} seconds")
     return tree.root_node

@@ -96,9 +96,10 @@ class Terms:
     def tuple_of(self, items: Iterable[Slot]) -> Slot:
         return self._add((Op.TUPLE, "", 0, tuple(items)))
 
-    def item(self, sequence: Slot, position: int) -> Slot:
-        """One item of a tuple, or any element of another collection."""
-        return self._derive(Op.ITEM, sequence, position)
+    def item(self, sequence: Slot, position: int, otherwise: Slot | None = None) -> Slot:
+        """One item of a tuple. Of anything else it is `otherwise`, or any element."""
+        otherwise = self.element(sequence) if otherwise is None else otherwise
+        return sequence if sequence <= EXTERNAL else self._add((Op.ITEM, "", position, (sequence, otherwise)))
 
     def element(self, collection: Slot) -> Slot:
         """What a loop over it yields, by `Language.iteration`."""

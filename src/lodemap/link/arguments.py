@@ -6,7 +6,7 @@ from lodemap.link.values import Found, Values
 from lodemap.model.facts import Parameter, Passing
 from lodemap.model.language import Language
 from lodemap.model.links import Rule
-from lodemap.model.terms import WILDCARD, Slot, Term
+from lodemap.model.terms import RESULT, WILDCARD, Slot, Term
 
 _NEEDS_NO_ARGUMENT = Passing.OPTIONAL | Passing.VARIADIC | Passing.KEYWORDS
 
@@ -31,6 +31,9 @@ class Arguments:
     def types(self) -> tuple[Values, ...]:
         return tuple([self._evaluate(slot).values for slot in self._type_slots])
 
+    def expected_result(self) -> Values:
+        return self[self._labels.split(",").index(RESULT)].values if RESULT in self._labels else ()
+
     def match(self, parameters: Sequence[Parameter]) -> tuple[dict[int, Parameter], bool]:
         """Pair argument positions with parameters, and tell whether their numbers and names agree."""
         labels = self._labels.split(",") if self._labels else [""] * len(self._slots)
@@ -40,6 +43,8 @@ class Arguments:
         for position, label in enumerate(labels):
             if label == WILDCARD:
                 spread = True
+            elif label == RESULT:
+                continue
             elif label:
                 named = [p for p in parameters if p.name == label]
                 if takers := named or [p for p in parameters if p.passing & Passing.KEYWORDS]:
@@ -50,7 +55,9 @@ class Arguments:
             elif not positional:
                 agrees = False
             elif not spread:
-                pairs[position] = positional[0] if positional[0].passing & Passing.VARIADIC else positional.pop(0)
+                pairs[position] = (
+                    positional[0] if positional[0].passing & Passing.VARIADIC else positional.pop(0)
+                )
         given = {id(parameter) for parameter in pairs.values()}
         complete = spread or all(id(p) in given or p.passing & _NEEDS_NO_ARGUMENT for p in parameters)
         return pairs, agrees and complete

@@ -62,7 +62,11 @@ class Calls:
                 cls = one.instance.cls
                 constructor = self._constructor(one, arguments.language)
                 entities = constructor.entities if constructor else ()
-                own = {entity.definition.id for entity in entities if entity.definition.scope == cls.definition.opens}
+                own = {
+                    entity.definition.id
+                    for entity in entities
+                    if entity.definition.scope == cls.definition.opens
+                }
                 targets += self._overloads.choose(entities, arguments) if len(own) > 1 else [cls]
         return targets
 
@@ -71,7 +75,9 @@ class Calls:
         for one in self._callables(callee.values, arguments.language):
             match one:
                 case Function():
-                    parts += [self._returned(entity, one, arguments) for entity in self._chosen(one, arguments)]
+                    parts += [
+                        self._returned(entity, one, arguments) for entity in self._chosen(one, arguments)
+                    ]
                 case Construction():
                     parts.append(Found((self._constructed(one, arguments),), Rule.CONSTRUCTOR))
                 case Signature():
@@ -108,7 +114,9 @@ class Calls:
                 bindings = self._receiver_bindings(entity, one)
                 parameters = [self._parameter_type(entity, p) for p in entity.definition.parameters]
                 returns = substitute(self._members.value_of(entity).values, bindings)
-                found.append(Signature(tuple([substitute(values, bindings) for values in parameters]), returns))
+                found.append(
+                    Signature(tuple([substitute(values, bindings) for values in parameters]), returns)
+                )
         return found
 
     def _callables(self, values: Values, language: Language, forward: bool = True) -> Iterator[_Callable]:
@@ -185,6 +193,8 @@ class Calls:
                 given = arguments[position]
                 arguments.rule = max(arguments.rule, given.rule)
                 self._unify(wanted, given.values, bindings, arguments.language)
+        if expected := arguments.expected_result():
+            self._unify(self._members.value_of(entity).values, expected, bindings, arguments.language)
 
     def _unify(self, wanted: Values, given: Values, bindings: Bindings, language: Language) -> None:
         """Bind the type parameters in `wanted` to what stands in their place in `given`."""
@@ -214,9 +224,13 @@ class Calls:
                     pair
                     for one in self.signatures(pattern, language)
                     for other in self.signatures(value, language)
-                    for pair in zip((one.returns, *one.parameters), (other.returns, *other.parameters), strict=False)
+                    for pair in zip(
+                        (one.returns, *one.parameters), (other.returns, *other.parameters), strict=False
+                    )
                 ]
         return []
 
     def _parameter_type(self, entity: Entity, parameter: Parameter) -> Values:
-        return self._get(NOTHING, self._evaluate, entity.unit, parameter.type).values if parameter.type else ()
+        return (
+            self._get(NOTHING, self._evaluate, entity.unit, parameter.type).values if parameter.type else ()
+        )

@@ -39,7 +39,9 @@ class Classes:
         return self._get(none, self._type_parameters, entity)
 
     def _type_parameters(self, entity: Entity) -> tuple[Variable, ...]:
-        values = [v for slot in entity.definition.type_parameters for v in self._evaluate(entity.unit, slot).values]
+        values = [
+            v for slot in entity.definition.type_parameters for v in self._evaluate(entity.unit, slot).values
+        ]
         return tuple({value.name: value for value in values if type(value) is Variable}.values())
 
     def generic(self, cls: Entity) -> Instance:
@@ -75,7 +77,9 @@ class Classes:
     def _bases(self, cls: Entity) -> list[Value]:
         """Gather the bases from all parts of a class, as some languages let it be declared in several."""
         own = cls.definition
-        parts = [part for part in self._world.lookup(own.scope, own.name) if part.definition.opens == own.opens]
+        parts = [
+            part for part in self._world.lookup(own.scope, own.name) if part.definition.opens == own.opens
+        ]
         found = [self._evaluate(part.unit, slot) for part in parts for slot in part.definition.bases]
         return [value for base in found for value in concrete(base.values)]
 

@@ -169,18 +169,12 @@ class Evaluator:
 
     def _item(self, term: Term) -> Found:
         sequence, position = self.evaluate(term[3][0]), term[2]
-        parts = []
-        for value in sequence.values:
-            if type(value) is not Tuple:
-                parts.append(self._iterated(Found((value,), sequence.rule)))
-            elif -len(value.items) <= position < len(value.items):
-                parts.append(Found(value.items[position], sequence.rule))
-        return merged(parts)
+        tuples = [value.items for value in sequence.values if type(value) is Tuple]
+        items = [Found(one[position], sequence.rule) for one in tuples if -len(one) <= position < len(one)]
+        return merged(items) if tuples else self.evaluate(term[3][1])
 
     def _element(self, term: Term) -> Found:
-        return self._iterated(self.evaluate(term[3][0]))
-
-    def _iterated(self, found: Found) -> Found:
+        found = self.evaluate(term[3][0])
         for step in self._language.iteration:
             method = self._resolver.members.of(found, step, Space.ANY, self._language)
             found = self._resolver.calls.result(method, self.arguments(_NO_ARGUMENTS))
@@ -208,7 +202,9 @@ class Evaluator:
     def _narrowed(self, term: Term) -> Found:
         before, after = self.evaluate(term[3][0]), self.evaluate(term[3][1])
         # What already is of the tested class stays, as it may be a subclass or have type arguments.
-        kept = [[one for one in before.values if self._is_a(one, tested)] or [tested] for tested in after.values]
+        kept = [
+            [one for one in before.values if self._is_a(one, tested)] or [tested] for tested in after.values
+        ]
         values = distinct(value for options in kept for value in options)
         # A test for a class from outside takes nothing from what we know of one of ours.
         if all(type(value) is External for value in values) and any(map(self._is_open, before.values)):
@@ -223,7 +219,9 @@ class Evaluator:
         return any(type(one) is Instance and classes.ancestor(one, scope) for one in concrete((value,)))
 
     def _is_open(self, value: Value) -> bool:
-        instances = [one for one in concrete((value,)) if type(one) is Instance and not one.cls.unit.is_prelude]
+        instances = [
+            one for one in concrete((value,)) if type(one) is Instance and not one.cls.unit.is_prelude
+        ]
         return any(self._resolver.classes.lineage(one.cls).is_open for one in instances)
 
     def _by(self, term: Term) -> Found:

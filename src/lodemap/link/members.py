@@ -61,7 +61,9 @@ class Members:
             case Instance():
                 return self._of_instance(value, receiver, name, space, static, False)
             case Variable(_, bound):
-                return searched([self._of_value(one, receiver, name, space, language, static) for one in bound])
+                return searched(
+                    [self._of_value(one, receiver, name, space, language, static) for one in bound]
+                )
             case Type(of):
                 return self._of_value(of, of, name, space, language, True)
             case Super(of):
@@ -103,7 +105,9 @@ class Members:
     def _of_instance(
         self, instance: Instance, receiver: Value, name: str, space: int, static: bool, above: bool
     ) -> Found:
-        entities, is_open = self._get(_NOT_INHERITED, self._inherited, instance.cls, name, space, static, above)
+        entities, is_open = self._get(
+            _NOT_INHERITED, self._inherited, instance.cls, name, space, static, above
+        )
         if not entities:
             return PERHAPS_OUTSIDE if is_open else MISSING
         found = self.denote(entities, space, instance, receiver)
@@ -129,7 +133,11 @@ class Members:
         return (), lineage.is_open
 
     def denote(
-        self, entities: Sequence[Entity], space: int, instance: Instance | None = None, receiver: Value | None = None
+        self,
+        entities: Sequence[Entity],
+        space: int,
+        instance: Instance | None = None,
+        receiver: Value | None = None,
     ) -> Found:
         """Evaluate namesakes, found on `instance` if they are members."""
         parts = []
@@ -163,7 +171,9 @@ class Members:
 
     def _follow(self, alias: Entity, space: int) -> Found:
         found = self._evaluate_in(alias.unit, alias.definition.value, space)
-        return Found(found.values, max(found.rule, Rule.IMPORT), found.targets, max(found.named_by, Rule.IMPORT))
+        return Found(
+            found.values, max(found.rule, Rule.IMPORT), found.targets, max(found.named_by, Rule.IMPORT)
+        )
 
 
 def _is_static(entity: Entity) -> bool:

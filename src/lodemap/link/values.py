@@ -145,7 +145,9 @@ def substitute(values: Values, bindings: Bindings | None, room: int = MAX_NESTIN
             case Tuple(items):
                 result.append(Tuple(_each(items, bindings, room)))
             case Signature(parameters, returns):
-                result.append(Signature(_each(parameters, bindings, room), substitute(returns, bindings, room - 1)))
+                result.append(
+                    Signature(_each(parameters, bindings, room), substitute(returns, bindings, room - 1))
+                )
             case _:
                 result.append(value)
     return distinct(result)[:MAX_UNION] if len(result) > 1 else tuple(result)

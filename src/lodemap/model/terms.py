@@ -23,6 +23,8 @@ EXTERNAL: Final[Slot] = 1
 
 WILDCARD: Final = "*"
 """As a definition's name: its scope also offers the members of its value. As a label: a spread."""
+RESULT: Final = "<result>"
+"""The label of an extra argument: the type that the result of the call is expected to have."""
 CALL_MEMBER: Final = "<call>"
 """The member that runs when an instance is called."""
 CONSTRUCTOR: Final = "<new>"

@@ -1,0 +1,133 @@
+"""Calls, and the built-in ones that say something about types."""
+
+from collections.abc import Callable
+from typing import Final
+
+from tree_sitter import Node
+
+from lodemap.languages.python.annotations import annotation
+from lodemap.languages.python.expressions import member, read_lambda
+from lodemap.languages.python.reader import Reader
+from lodemap.languages.python.targets import field_key
+from lodemap.languages.syntax import operands
+from lodemap.model.facts import Use
+from lodemap.model.links import Rule
+from lodemap.model.terms import EXTERNAL, UNKNOWN, WILDCARD, Slot
+
+
+def read_call(r: Reader, node: Node) -> Slot:
+    parts = node.named_children
+    function, arguments = parts[0], parts[-1]
+    nodes = operands(arguments) if arguments.type == "argument_list" else [arguments]
+    name_node, name, callee = read_callee(r, function)
+    special = _SPECIAL.get(name)
+    if (
+        special
+        and (function.type == "identifier" or name in _FROM_TYPING)
+        and (value := special(r, node, nodes)) is not None
+    ):
+        r.refer(Use.CALL, name_node, r.terms.call(callee), name)
+        return value
+    return r.refer(Use.CALL, name_node, _with_arguments(r, callee, nodes), name)
+
+
+def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
+    """Return the name that is called, as a node and as text, and its term."""
+    if function.type == "attribute":
+        name_node, name, _, term = member(r, function)
+        return name_node, name, term
+    if function.type == "identifier":
+        name = r.text(function)
+        term = r.meaning(name)
+        # A local of unknown type is no evidence for the functions that happen to share its name.
+        return function, name if term != UNKNOWN else "", term
+    return function, "", r.read(function)
+
+
+def _with_arguments(r: Reader, callee: Slot, nodes: list[Node]) -> Slot:
+    values, labels, lambdas = [], [], []
+    for node in nodes:
+        kind, label = node.type, ""
+        if kind == "keyword_argument":
+            parts = node.named_children
+            label, node = r.text(parts[0]), parts[-1]
+            kind = node.type
+        elif kind in ("list_splat", "dictionary_splat"):
+            label = WILDCARD
+        labels.append(label)
+        if kind == "lambda":
+            lambdas.append((len(values), node))
+        values.append(UNKNOWN if kind == "lambda" else r.read(node))
+    if not any(labels):
+        labels = []
+    for position, node in lambdas:
+        expected = r.terms.expected(r.terms.call(callee, values, labels), position)
+        values[position] = r.terms.signature((), read_lambda(r, node, expected))
+    return r.terms.call(callee, values, labels)
+
+
+def _super(r: Reader, _: Node, nodes: list[Node]) -> Slot:
+    named = [r.read(node) for node in nodes]
+    return r.terms.super_of(named[0] if named else r.frame.cls)
+
+
+def _type(r: Reader, _: Node, nodes: list[Node]) -> Slot:
+    values = [r.read(node) for node in nodes]
+    return r.terms.type_of(values[0]) if len(values) == 1 else UNKNOWN
+
+
+def _cast(r: Reader, _: Node, nodes: list[Node]) -> Slot | None:
+    if len(nodes) != 2 or nodes[1].type == "keyword_argument":
+        return None
+    r.read(nodes[1])
+    return annotation(r, nodes[0])
+
+
+def _type_variable(r: Reader, _: Node, nodes: list[Node]) -> Slot | None:
+    name = r.literal(nodes[0]) if nodes else None
+    if not name:
+        return None
+    bounds = [
+        node.child_by_field_name("value") if node.type == "keyword_argument" else node for node in nodes[1:]
+    ]
+    return r.terms.type_of(r.terms.variable(name, r.terms.union([annotation(r, bound) for bound in bounds])))
+
+
+def _isinstance(r: Reader, call: Node, nodes: list[Node]) -> Slot | None:
+    if len(nodes) != 2:
+        return None
+    subject, classes = nodes
+    if subject.type == "attribute":
+        name_node, name, receiver, value = member(r, subject)
+        r.refer(Use.READ, name_node, value, name)
+        r.narrowed_fields.add(name)
+        key = field_key(r, subject.named_child(0), receiver, name)
+    else:
+        value = r.read(subject)
+        key = r.text(subject.child_by_field_name("name") if subject.type == "named_expression" else subject)
+    tested = r.terms.union(
+        [annotation(r, one) for one in (operands(classes) if classes.type == "tuple" else [classes])]
+    )
+    if subject.type in ("attribute", "identifier", "named_expression"):
+        r.tests[call.id] = key, value, r.terms.narrowed(value, tested)
+    return EXTERNAL
+
+
+def _getattr(r: Reader, _: Node, nodes: list[Node]) -> Slot:
+    values = [r.read(node) for node in nodes]
+    name = r.literal(nodes[1]) if len(nodes) > 1 else None
+    if not name:
+        return UNKNOWN
+    term = r.terms.by(Rule.DYNAMIC, r.terms.member(values[0], name))
+    return r.refer(Use.READ, nodes[1].named_children[1], term, name)
+
+
+_FROM_TYPING: Final = ("cast", "TypeVar")
+_SPECIAL: Final[dict[str, Callable[[Reader, Node, list[Node]], Slot | None]]] = {
+    "super": _super,
+    "type": _type,
+    "cast": _cast,
+    "TypeVar": _type_variable,
+    "isinstance": _isinstance,
+    "getattr": _getattr,
+}
