@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from typing import Any, Final, Protocol
 
-from msgspec import Struct, to_builtins
+from msgspec import Struct, json, to_builtins
 from msgspec.structs import replace
 
 from lodemap.operations import omitted
@@ -18,7 +18,7 @@ from lodemap.operations.reply import META_SECTIONS, Item, Omitted, Reply, Sectio
 BYTES_PER_TOKEN: Final = 4
 _ADDRESSES: Final = frozenset({"id", "path", "target", "within"})
 """Fields that are of no use unless whole."""
-_BATCH: Final = 128
+_BATCH: Final = 64
 """How many rows are clipped and measured at a time."""
 
 
@@ -44,7 +44,7 @@ def fit(reply: Reply, form: Form, limit: int | None, budget: int | None) -> str:
         for section in reply.sections
     ]
     most = None if budget is None else budget * BYTES_PER_TOKEN
-    if most is None or _may_fit(limited, form, most):
+    if most is None or _may_fit(limited, most):
         shown, rest = _split(reply, [_Cut(len(section.items)) for section in limited], clip=False)
         if most is None or len(form.render(shown).encode()) <= most:
             return _send(shown, rest, form)
@@ -65,10 +65,10 @@ def _send(shown: Reply, rest: list[Section], form: Form) -> str:
     return form.render(shown)
 
 
-def _may_fit(sections: list[Section], form: Form, most: int) -> bool:
-    """Rule out a large reply without rendering all of it. Sizes are estimates, hence the margin."""
-    room = 2 * most
-    return all((room := room - size) > 0 for section in sections for size in form.sizes(section))
+def _may_fit(sections: list[Section], most: int) -> bool:
+    """Rule out a large reply without rendering it. Text is seldom less than a third the size of JSON."""
+    items = [item for section in sections for item in section.items[:most]]
+    return len(items) < most and len(json.encode(items)) <= 3 * most
 
 
 def _share(sections: list[Section], form: Form, room: int) -> list[_Cut]:
@@ -149,6 +149,8 @@ def _part(item: Item, start: int, lines: list[str]) -> Item:
 
 def _clipped(item: Item, long_lines: list[str]) -> Item:
     """Shorten the over-long lines of an item, and add them in full to `long_lines`."""
+    if len(json.encode(item.value)) <= omitted.LONGEST_LINE:
+        return item
 
     def clip_line(line: str) -> str:
         if len(line) <= omitted.LONGEST_LINE:

@@ -32,8 +32,11 @@ def keep(sections: list[Section]) -> str:
     file = _folder() / blake2b(data, digest_size=_DIGITS // 2).hexdigest()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        _make_room(len(data))
-        file.write_bytes(data)
+        if file.exists() and file.stat().st_size == len(data):
+            file.touch()
+        else:
+            _make_room(len(data))
+            file.write_bytes(data)
     except OSError as error:
         raise UnavailableError(f"Cannot write to the cache in {file.parent}: {error.strerror}.") from error
     return PREFIX + file.name

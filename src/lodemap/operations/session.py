@@ -1,6 +1,7 @@
 """Runs checked calls against a worktree. All surfaces ask through this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -16,6 +17,7 @@ from lodemap.operations.signatures import DEFAULT_BUDGET
 
 _ATTEMPTS: Final = 4
 """How often a question is asked while its files keep changing under it."""
+_BATCH: Final = 2000
 
 _Result = TypeVar("_Result")
 
@@ -40,11 +42,18 @@ class Session:
     def close(self) -> None:
         self._worktree.close()
 
-    def stream(self, call: Call, observer: Observer, consume: Callable[[Iterator[Any]], _Result]) -> _Result:
-        """Hand the rows of a streaming operation to `consume`, while their snapshot is open."""
-        return self._ask(
-            call, observer, lambda index: consume(call.operation.function(index, **call.arguments))
-        )
+    def stream(self, call: Call, observer: Observer, take: Callable[[list[Any]], bool | None]) -> None:
+        """Hand over the rows of a streaming operation in batches, until `take` returns False."""
+        taken = 0
+
+        def question(index: Index) -> None:
+            nonlocal taken
+            # If the index was rebuilt midway, the first rows have been handed over already.
+            rows = islice(call.operation.function(index, **call.arguments), taken, None)
+            while (batch := list(islice(rows, _BATCH))) and take(batch) is not False:
+                taken += len(batch)
+
+        self._ask(call, observer, question)
 
     def reply(self, call: Call, observer: Observer) -> Reply:
         def question(index: Index) -> Reply:

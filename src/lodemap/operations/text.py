@@ -8,8 +8,6 @@ from msgspec import Struct, to_builtins
 from lodemap.operations.reply import META_SECTIONS, Item, Omitted, Reply, Section, Shape
 
 _PROVEN: Final = "proven"
-_SAMPLE: Final = 40
-"""How many rows are enough to estimate what a section's heading will say for all of them."""
 
 
 class _Line(Struct, gc=False):
@@ -44,10 +42,9 @@ def render(reply: Reply) -> str:
 
 def sizes(section: Section) -> Iterator[int]:
     """Estimate how many bytes each item takes."""
-    sample = [_line(item, set()) for item in section.items[:_SAMPLE]]
-    said, path = _common_tags(sample), ""
-    for item in section.items:
-        line = _line(item, set())
+    lines = [_line(item, set()) for item in section.items]
+    said, path = _common_tags(lines), ""
+    for line in lines:
         yield len(_row(line, path, said).encode()) + 1
         path = line.path
 
@@ -169,8 +166,14 @@ def _one_line(text: str) -> str:
 
 
 def _omitted(omitted: Omitted) -> str:
-    parts = [f"{count} more of {name}" for name, count in omitted.rows.items()]
-    parts += [f"the last {count} lines of {name}" for name, count in omitted.lines.items()]
+    parts = []
+    for name in omitted.rows | omitted.lines:
+        counts = _counted(omitted.lines.get(name), "line"), _counted(omitted.rows.get(name), "row")
+        parts.append(f"{name} ({' and '.join(filter(None, counts))})")
     if omitted.clipped:
-        parts.append(f"the ends of {omitted.clipped} long lines")
+        parts.append(f"the end of {_counted(omitted.clipped, 'long line')}")
     return f"left out: {', '.join(parts) or 'everything'}; read {omitted.read}"
+
+
+def _counted(count: int | None, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count > 1)}" if count else ""

@@ -4,9 +4,7 @@ import errno
 import os
 import shlex
 import sys
-from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
 from typing import Any, Final
 
 import click
@@ -19,7 +17,6 @@ from lodemap.operations.signatures import Operation, Parameter
 from lodemap.surfaces.progress import ProgressLine
 
 _GROUPS: Final = ("memory", "decision", "spec", "workspace", "coverage")
-_ROWS_PER_WRITE: Final = 2000
 _PIPE_CLOSED: Final = (errno.EPIPE, errno.EINVAL)  # Windows reports the second.
 
 
@@ -116,18 +113,11 @@ def _click_parameter(parameter: Parameter) -> click.Parameter:
 
 def _answer(session: Session, call: Call, progress: ProgressLine, wants_json: bool) -> int:
     if call.operation.streams:
-        session.stream(call, progress, _write_rows)
+        session.stream(call, progress, lambda rows: _write(json.Encoder().encode_lines(rows).decode()))
         return 0
     reply = session.reply(call, progress)
     _write(as_json(call, reply) if wants_json else as_text(call, reply))
     return 0 if reply.passed else 1
-
-
-def _write_rows(rows: Iterator[Any]) -> None:
-    encoder = json.Encoder()
-    while batch := list(islice(rows, _ROWS_PER_WRITE)):
-        if not _write(encoder.encode_lines(batch).decode()):
-            return
 
 
 def _write(text: str) -> bool:

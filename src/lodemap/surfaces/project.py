@@ -35,7 +35,9 @@ class Project:
         """Return the envelope that `--json` prints, as plain data. `export` returns a list of its rows."""
         call = _call(load(operation), positional, named)
         if call.operation.streams:
-            return self._session.stream(call, Observer(), list)
+            rows: list[Any] = []
+            self._session.stream(call, Observer(), rows.extend)
+            return rows
         return json.decode(as_json(call, self._session.reply(call, Observer())))
 
     def text(self, operation: str, /, *positional: Any, **named: Any) -> str:
