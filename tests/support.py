@@ -103,14 +103,17 @@ def check(text):
     """
     markers = [marker for path, content in files_of(text).items() for marker in _markers(path, content)]
     assert markers
-    with tempfile.TemporaryDirectory() as root, closing(Worktree(Repo(root).write(text).root)) as worktree:
-        with worktree.open() as index:
-            assert not index.files("skipped != ''")
-            wrong = [
-                f"{path}:{line}: expected {verb} {targets} {rule}, found {found}"
-                for path, line, column, verb, targets, rule in markers
-                if (found := _found(index, path, line, column, verb, bool(rule))) != (verb, targets, rule)
-            ]
+    with (
+        tempfile.TemporaryDirectory() as root,
+        closing(Worktree(Repo(root).write(text).root)) as worktree,
+        worktree.open() as index,
+    ):
+        assert not index.files("skipped != ''")
+        wrong = [
+            f"{path}:{line}: expected {verb} {targets} {rule}, found {found}"
+            for path, line, column, verb, targets, rule in markers
+            if (found := _found(index, path, line, column, verb, bool(rule))) != (verb, targets, rule)
+        ]
     assert not wrong, "\n".join(wrong)
 
 

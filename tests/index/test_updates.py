@@ -87,7 +87,7 @@ PYTHON = st.sampled_from(
         "from {m} import *",
         "import {m} as {x}",
         "class {x}({y}):\n    def run(self):\n        return {z}()",
-        "class {x}:\n    def __init__(self):\n        self.part = {y}()\n    def run(self):\n        return self.part.run()",
+        "class {x}:\n def __init__(self): self.part = {y}()\n def run(self): return self.part.run()",
         "def {x}():\n    return {y}() or {z}().run()",
         "def {x}() -> '{y}': ...",
         "{x} = {y}",

@@ -68,7 +68,9 @@ class Classes:
                 bindings = self.bind(base.cls, base.arguments)
                 for scope, ancestor in lineage.ancestors.items():
                     # An ancestor that several bases share comes after all of them.
-                    inherited[scope] = inherited.pop(scope, None) or _bound(ancestor, bindings)
+                    inherited[scope] = (
+                        inherited.pop(scope) if scope in inherited else _bound(ancestor, bindings)
+                    )
             else:
                 is_open |= type(base) is External
         inherited.pop(own.opens, None)

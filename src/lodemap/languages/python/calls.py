@@ -45,7 +45,8 @@ def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
 
 
 def _with_arguments(r: Reader, callee: Slot, nodes: list[Node]) -> Slot:
-    values, labels, lambdas = [], [], []
+    values: list[Slot] = []
+    labels, lambdas = [], []
     for node in nodes:
         kind, label = node.type, ""
         if kind == "keyword_argument":

@@ -198,9 +198,8 @@ def _take_receiver(
     frame.flow.assign(receiver.name, r.terms.type_of(value) if is_class else value)
     frame.receivers = frame.receivers | {receiver.name: r.frame}
     # `def copy(self: T) -> T` is the older way to write `Self`.
-    if receiver.type != UNKNOWN and definition.value != UNKNOWN:
-        if receiver.type in (definition.value, r.terms.type_of(definition.value)):
-            definition.value = value
+    if receiver.type != UNKNOWN and receiver.type in (definition.value, r.terms.type_of(definition.value)):
+        definition.value = value
 
 
 def _request_fixtures(
