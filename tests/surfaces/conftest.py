@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from lodemap.operations import registry, signatures
+from lodemap.surfaces import progress
 from lodemap.surfaces.cli import main
 
 SHOP = {
@@ -64,7 +65,10 @@ def shop(tmp_path, write_shop):
 
 
 @pytest.fixture
-def cli(shop, capsys):
+def cli(shop, capsys, monkeypatch):
+    # However slow the machine is, stderr then holds no progress.
+    monkeypatch.setattr(progress, "_SILENCE", float("inf"))
+
     def run(*words):
         return Ran(main(["-C", str(shop), *words]), *capsys.readouterr())
 

@@ -151,7 +151,8 @@ def test_output_is_utf8_in_any_locale(shop):
     assert "größe.py:1" in done.stdout.decode()
 
 
-def test_a_closed_pipe_ends_quietly(shop):
+def test_a_closed_pipe_ends_quietly(cli, shop):
+    cli("index")
     reader, writer = os.pipe()
     os.close(reader)
     command = [sys.executable, "-m", "lodemap", "-C", shop, "export", "symbols"]

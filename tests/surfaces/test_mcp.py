@@ -118,11 +118,10 @@ def test_a_call_that_outwaits_indexing_says_so_and_indexing_goes_on(shop, writer
 
     with serving(shop, os.environ["LODEMAP_HOME"], "--tools", "callers,index", "--patience", "0") as server:
         assert [tool["name"] for tool in server.tools()] == ["callers", "index", "status"]
-        while not heard:
+        while "Indexing: waiting for another process" not in heard:
             failed, text = server.call("callers", {"target": "start"}, progress_callback=hear)
             assert failed
         assert "Still indexing: waiting for another process" in text
-        assert heard[0] == "Indexing: waiting for another process"
         writer.close()
         while text.startswith("Still "):
             failed, text = server.call("callers", {"target": "start"})

@@ -94,12 +94,14 @@ class _Service:
         awaited = asyncio.wrap_future(reply)
         try:
             while not (await asyncio.wait([awaited], timeout=_PROGRESS_PAUSE))[0]:
-                if progress := self.progress:
+                progress = self.progress or "looking for changes"
+                if not reply.running():
                     # Progress must only grow, but each stage counts from zero. So the figures are in words.
                     await context.session.report_progress(next(steps), message=f"Indexing: {progress}")
                 if monotonic() >= deadline and reply.cancel():
-                    state = f"Still indexing: {progress}" if progress else "Still waiting for the index"
-                    raise UnavailableError(f"{state}. Nothing was run. Indexing goes on, so call again soon.")
+                    raise UnavailableError(
+                        f"Still indexing: {progress}. Nothing was run. Indexing goes on, so call again soon."
+                    )
             return awaited.result()
         except UsageError as error:
             raise UsageError(f"{error}\n{self._toolbox.correct_call(call.operation)}") from None
