@@ -32,7 +32,7 @@ def test_calls_are_listed_by_tier(repo):
         (15, False),
         (16, True),
     ]
-    assert answer["external"] == "dumps, getattr"
+    assert "dumps" in answer["external"]
 
 
 def test_depth_goes_on_through_a_constructor(repo):

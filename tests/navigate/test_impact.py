@@ -68,3 +68,21 @@ def test_a_hub_is_named_and_not_followed(repo):
     calls = "hub()\n" * (reach.MAX_USES_PER_LEVEL + 1)
     repo.write(f"#- app.py\ndef leaf(): ...\ndef hub(): leaf()\n{calls}")
     assert "Not followed: app.py::hub" in repo.run("impact", "leaf")
+
+
+def test_a_class_that_names_its_own_member_does_not_spread_to_its_users(repo):
+    repo.write("""
+        #- app.py
+        class Model:
+            def save(self): ...
+            save.alters_data = True
+        def build():
+            return Model()
+    """)
+    assert reached(repo.ask("impact", target=["Model.save"])) == [("app.py::Model", 1)]
+
+
+def test_an_import_counts_only_for_a_target(repo):
+    repo.write(SHOP + "    #- shop/__init__.py\n    from .checkout import checkout\n")
+    assert ("shop/__init__.py", 1) in reached(repo.ask("impact", target=["shop/checkout.py::checkout"]))
+    assert ("shop/__init__.py", 2) not in reached(repo.ask("impact", target=["Cart.total"]))

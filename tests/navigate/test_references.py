@@ -42,7 +42,7 @@ def test_a_function_gets_nothing_of_the_method_with_its_name(repo):
     answer = repo.ask("references", target="helpers.total")
     assert sites(answer, "imports") == ["shop/__init__.py:1"]
     assert sites(answer, "calls") == []
-    assert sites(answer, "docs") == ["README.md:2", "README.md:3", "README.md:4"]
+    assert sites(answer, "docs") == ["shop/helpers.py:3", "README.md:2", "README.md:3", "README.md:4"]
 
 
 def test_overrides_and_their_uses_are_renamed_too(repo):

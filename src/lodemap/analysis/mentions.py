@@ -18,6 +18,7 @@ from lodemap.model.links import Rule
 _CONTEXT: Final = 200
 _QUALIFIER: Final = re.compile(r"(?<![\w.])(?:\w+(?:\.|::|->|#))+$")
 _COMMENT: Final = re.compile(r"^\s*(?:#|//|/\*|\*\s)|\s(?:#|//)\s")
+_TRIPLE_QUOTED: Final = re.compile(rb'""".*?"""', re.DOTALL)
 _IN_BACKTICKS: Final = re.compile(r"`~?[\w.]*$")
 # What stands before and after a bare name that speaks of a free function, or of a member.
 _FREE_BEFORE: Final = re.compile(r"(?:\bimport\b[\w\s,{(]*|:func:`[~.]*|function::\s*)$")
@@ -47,10 +48,12 @@ def mentions(index: Index, symbols: Sequence[Symbol], listed_lines: set[tuple[st
     found = []
     for file in index.files(f"path {IN_LIST}", listed(lines)):
         spots = [(line, text, match) for line, text in lines[file.path] for match in word.finditer(text)]
-        for line, text, match in _unexplained(index, file, name, spots):
+        spots = list(_unexplained(index, file, name, spots))
+        docstrings = _docstring_lines(index.source(file.path)) if spots and file.language else set()
+        for line, text, match in spots:
             before, after = text[max(0, match.start() - _CONTEXT) : match.start()], text[match.end() :]
             if attribution.may_be_ours(file.path, line, before, after):
-                found.append(Mention(file, line, text, _is_prose(file, before)))
+                found.append(Mention(file, line, text, line in docstrings or _is_prose(file, before)))
     # A line with two mentions is listed once, and counts as prose only if both are.
     found.sort(key=lambda mention: not mention.is_prose)
     once = {(mention.file.path, mention.line): mention for mention in found}
@@ -71,6 +74,17 @@ def _unexplained(index: Index, file: File, name: str, spots: list[_Spot]) -> Ite
     for line, text, match in spots:
         if (line, len(text[: match.start()].encode())) not in known:
             yield line, text, match
+
+
+def _docstring_lines(source: bytes) -> set[int]:
+    """Take a triple-quoted string for documentation if nothing stands before it on its line."""
+    lines: set[int] = set()
+    line, position = 1, 0
+    for match in _TRIPLE_QUOTED.finditer(source):
+        line, position = line + source.count(b"\n", position, match.start()), match.start()
+        if source[source.rfind(b"\n", 0, position) + 1 : position].strip() in (b"", b"r"):
+            lines.update(range(line, line + match[0].count(b"\n") + 1))
+    return lines
 
 
 def _is_prose(file: File, before: str) -> bool:

@@ -47,14 +47,15 @@ def dependents(
         if distance > 1:
             level, unfollowed = _affordable(index, usage, level)
             reach.unfollowed += unfollowed
+            # A symbol that is only affected keeps its name, so an import of it cannot break.
+            uses = [use for use in uses if use != Use.IMPORT]
         edges = usage.linked_to(level, uses)
         if not proven_only:
             edges += usage.dispatched_to(level, uses)
             # Further out, a match of names alone says too little about the symbols that were asked for.
             edges += usage.named_like(level, uses) if distance == 1 else []
         sure = _record(reach, edges, distance, proven_only)
-        # The top of a file is not used by anyone: those who import the file use what it defines.
-        level = _unseen((edge.link.owner for edge in sure if edge.link.owner.number), seen)
+        level = _unseen((edge.link.owner for edge in sure if _spreads(edge)), seen)
         if not level:
             break
     certain = {edge.site for edge in reach.edges}
@@ -89,6 +90,16 @@ def bodies_run_by(usage: Usage, target: Symbol) -> list[Symbol]:
     if target.kind in CLASS_KINDS:
         return usage.inheritance.constructors(target)
     return [target] if target.kind in FUNCTION_KINDS else []
+
+
+def _spreads(edge: Edge) -> bool:
+    """Tell whether the users of a line's owner depend on that line.
+
+    Those who import a file use what it defines, not its top. Likewise, `save.alters_data = True` in the
+    body of a class does not make every user of the class a user of `save`.
+    """
+    owner = edge.link.owner
+    return bool(owner.number) and not (owner.kind in CLASS_KINDS and owner.opens == edge.target.scope)
 
 
 def _record(reach: Reach, edges: list[Edge], distance: int, proven_only: bool) -> list[Edge]:

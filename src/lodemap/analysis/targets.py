@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import Final
 
 from msgspec import Struct
@@ -230,8 +230,8 @@ def _file_symbols(index: Index, paths: Iterable[str]) -> list[Symbol]:
 
 
 def _module_name(path: str) -> list[str]:
-    file = PurePosixPath(path)
-    return [*file.parent.parts, *([] if file.stem in _FOLDER_MODULES else [file.stem])]
+    parts = splitext(path)[0].split("/")
+    return parts[:-1] if parts[-1] in _FOLDER_MODULES else parts
 
 
 def _local_name(symbol: Symbol) -> list[str]:

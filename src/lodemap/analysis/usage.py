@@ -111,6 +111,19 @@ class Usage:
             if (FAMILIES[link.owner.language], link.name) in named
         ]
 
+    def computed_calls(self, symbol: Symbol, *, in_family: bool = False) -> list[Link]:
+        """List the calls such as `getattr(cart, name)()`, which may reach any member, likeliest first.
+
+        Args:
+            in_family: Keep only those in the member's own type and in the types above and below it.
+        """
+        if not self.inheritance.members_only(_dispatchable([symbol])):
+            return []
+        family = self.inheritance.lineage(symbol)
+        calls = self._index.unknown_named("", symbol.language, [Use.CALL])
+        near = [link for link in calls if link.owner.scope in family]
+        return near if in_family else near + [link for link in calls if link.owner.scope not in family]
+
     def calls_in(self, symbols: Sequence[Symbol]) -> tuple[list[Edge], list[Link]]:
         """List what the symbols' own code calls or may call, and its calls that have no known target."""
         links = self._index.links_from_all(symbols, [Use.CALL])
@@ -142,6 +155,8 @@ class Usage:
 
     def _may_dispatch(self, link: Link, member: Symbol) -> bool:
         """Tell whether a use of something that `member` overrides can arrive at `member`."""
+        if link.use == Use.WRITE and member.kind == Kind.METHOD:
+            return False
         if link.rule != Rule.SELF:
             # With imports as its only evidence, the line names the class itself: `Base.save(item)`.
             return link.rule != Rule.IMPORT

@@ -1,6 +1,7 @@
 """Who calls a symbol."""
 
 from lodemap.analysis.reach import MAX_USES_PER_LEVEL, dependents
+from lodemap.analysis.usage import Usage
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import Use
@@ -39,7 +40,7 @@ def callers(index: Index, target: str, *, depth: int = 1, proven_only: bool = Fa
     if not reach.edges:
         limits += (
             _why_none(index, symbol, len(possible), proven_only),
-            *shared.computed_calls_note(index, symbol),
+            *shared.computed_calls_note(Usage(index).computed_calls(symbol)),
         )
     return Callers(
         symbol=shared.symbol_row(symbol),

@@ -127,8 +127,15 @@ def _tests(edges: Iterable[Edge]) -> list[TestFile]:
     by_file: dict[str, list[Edge]] = {}
     for edge in edges:
         by_file.setdefault(edge.link.owner.path, []).append(edge)
-    ranked = sorted(by_file.items(), key=lambda item: (item[1][0].depth, -len(item[1]), item[0]))
-    return [TestFile(path=path, depth=found[0].depth, tests=_test_names(found)) for path, found in ranked]
+
+    def rank(path: str) -> tuple[bool, int, int]:
+        found = by_file[path]
+        return not any(edge.link.owner.is_test for edge in found), found[0].depth, -len(found)
+
+    return [
+        TestFile(path=path, depth=by_file[path][0].depth, tests=_test_names(by_file[path]))
+        for path in sorted(by_file, key=rank)
+    ]
 
 
 def _test_names(edges: list[Edge]) -> str:

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from lodemap.analysis import targets
 from lodemap.analysis.reach import bodies_run_by, called
 from lodemap.analysis.skeleton import without_locals
-from lodemap.analysis.usage import Usage
+from lodemap.analysis.usage import Edge, Usage
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import Kind
@@ -185,18 +185,25 @@ def _shows(passage: _Passage, symbol: Symbol) -> bool:
     )
 
 
+def _calls_shown(index: Index, usage: Usage, passage: _Passage, focus: str) -> list[Edge]:
+    symbols = index.symbols_in(passage.path)
+    owners = [one for one in symbols if one.first_line <= passage.last and passage.first <= one.last_line]
+    word, lines = _whole_word(focus), index.lines(passage.path)
+    return [
+        edge
+        for edge in usage.calls_in(owners)[0]
+        if not edge.is_possible
+        and passage.first <= edge.link.line <= passage.last
+        and (not focus or word.search(lines[edge.link.line - 1]))
+    ]
+
+
 def _callees(index: Index, passages: Sequence[_Passage], depth: int, focus: str) -> list[Symbol]:
     """List the functions that the shown lines call, each once, nearest first."""
     if not depth:
         return []
-    quoter, usage, word = shared.Quoter(index), Usage(index), _whole_word(focus)
-    edges = [
-        edge
-        for passage in passages
-        for edge in called(index, index.symbols_in(passage.path)[:1], 1).edges
-        if passage.first <= edge.link.line <= passage.last
-        and (not focus or word.search(quoter.lines(passage.path)[edge.link.line - 1]))
-    ]
+    usage = Usage(index)
+    edges = [edge for passage in passages for edge in _calls_shown(index, usage, passage, focus)]
     direct = list(dict.fromkeys(body for edge in edges for body in bodies_run_by(usage, edge.target)))
     further = [
         body for edge in called(index, direct, depth - 1).edges for body in bodies_run_by(usage, edge.target)

@@ -54,45 +54,43 @@ def references(index: Index, target: str, *, proven_only: bool = False) -> Refer
     """
     chosen, limits = shared.find_one(index, target)
     usage = Usage(index)
+    symbol = chosen[0]
     own = _same_name_in_scope(index, chosen)
     related = _override_family(usage, own)
-    family = [*own, *related]
+    family = own + related
+    definitions = own + _constructors_named_alike(usage, own)
     edges = best_first(usage.linked_to(family) + usage.named_like(family))
     sections = _by_section(index, edges, set(own))
-    definitions = own + [
-        one for one in usage.inheritance.own_constructors(_types(own)) if one.name == own[0].name
-    ]
-    lines = {(one.path, one.line) for one in (*definitions, *related)}
-    lines |= {
-        (edge.link.owner.path, edge.link.line)
-        for name, found in sections.items()
-        if name != "aliases"
-        for edge in found
-    }
-    texts = mentions(index, family, lines) if own[0].number else []
-    open_mentions = [mention for mention in texts if not mention.is_prose]
-    doubts = _doubts(index, own[0], len(sections["possible"]), open_mentions, {path for path, _ in lines})
+    lines = _lines_of(definitions + related, sections)
+    texts = mentions(index, family, lines) if symbol.number else []
+    doubts = _doubts(index, symbol, len(sections["possible"]), texts, {path for path, _ in lines})
     if proven_only:
-        if hidden := len(texts) + sum(not is_proven(edge.link) for edge in edges):
+        proven = [edge for edge in edges if is_proven(edge.link)]
+        if hidden := len(texts) + len(edges) - len(proven):
             doubts += (f"Left out as not proven: {shared.counted(hidden, 'place')}.",)
-        sections = _by_section(index, [edge for edge in edges if is_proven(edge.link)], set(own))
-        texts = []
+        sections, texts = _by_section(index, proven, set(own)), []
     quoter = shared.Quoter(index)
     return References(
-        symbol=shared.symbol_row(own[0]),
+        symbol=shared.symbol_row(symbol),
         complete=not doubts,
         definitions=_definition_rows(quoter, definitions),
         overrides=_definition_rows(quoter, related),
-        mentions=[_mention_row(one, own[0].name) for one in texts if not one.is_prose],
-        docs=[_mention_row(one, own[0].name) for one in texts if one.is_prose],
-        limits=limits + doubts + shared.computed_calls_note(index, own[0]),
+        mentions=[_mention_row(one, symbol.name) for one in texts if not one.is_prose],
+        docs=[_mention_row(one, symbol.name) for one in texts if one.is_prose],
+        limits=limits + doubts + shared.computed_calls_note(usage.computed_calls(symbol, in_family=True)),
         next=(),
         **{name: shared.link_rows(quoter, found, quoted=None) for name, found in sections.items()},
     )
 
 
-def _types(symbols: Sequence[Symbol]) -> list[Symbol]:
-    return [symbol for symbol in symbols if symbol.kind in CLASS_KINDS]
+def _constructors_named_alike(usage: Usage, symbols: list[Symbol]) -> list[Symbol]:
+    types = (symbol for symbol in symbols if symbol.kind in CLASS_KINDS)
+    return [one for one in usage.inheritance.own_constructors(types) if one.name == symbols[0].name]
+
+
+def _lines_of(definitions: list[Symbol], sections: dict[str, list[Edge]]) -> set[tuple[str, int]]:
+    links = (edge.link for name, edges in sections.items() if name != "aliases" for edge in edges)
+    return {(one.path, one.line) for one in definitions} | {(link.owner.path, link.line) for link in links}
 
 
 def _same_name_in_scope(index: Index, symbols: list[Symbol]) -> list[Symbol]:
@@ -146,15 +144,16 @@ def _calls_of_holders(index: Index, edges: list[Edge]) -> set[tuple[int, int, in
 
 
 def _doubts(
-    index: Index, symbol: Symbol, possible: int, open_mentions: list[Mention], paths: set[str]
+    index: Index, symbol: Symbol, possible: int, texts: list[Mention], paths: set[str]
 ) -> tuple[str, ...]:
-    doubts = []
+    doubts = (
+        [] if symbol.number else ["For a file, only imports are listed. `search` finds its name in text."]
+    )
+    open_mentions = [mention for mention in texts if not mention.is_prose]
     if possible or open_mentions:
         counts = shared.counted(possible, "possible link"), shared.counted(len(open_mentions), "mention")
         doubts.append(f"To check by eye: {counts[0]} and {counts[1]}.")
-    broken = index.files(
-        f"has_errors AND path {IN_LIST}", listed(paths | {one.file.path for one in open_mentions})
-    )
+    broken = index.files(f"has_errors AND path {IN_LIST}", listed(paths | {one.file.path for one in texts}))
     if broken:
         doubts.append(f"Syntax errors may hide uses in {shared.some_of([file.path for file in broken])}.")
     skipped = [

@@ -11,7 +11,6 @@ from lodemap.analysis.usage import Edge
 from lodemap.index.records import File, Link, Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
-from lodemap.model.facts import Use
 from lodemap.model.files import Role
 from lodemap.operations.rows import CodeRow, FileRow, LinkRow, NoSuchTarget, SiteRow, SymbolRow
 
@@ -177,13 +176,10 @@ def unfollowed_note(symbols: Sequence[Symbol], cap: str) -> tuple[str, ...]:
     return (f"A level ends at {cap}. Not followed: {some_of([symbol.id for symbol in symbols])}.",)
 
 
-def computed_calls_note(index: Index, symbol: Symbol) -> tuple[str, ...]:
-    """Warn of calls such as `getattr(cart, name)()`, which may reach any member."""
-    calls = index.unknown_named("", symbol.language, [Use.CALL])
-    if not calls or not index.types_opening([symbol.scope]):
+def computed_calls_note(calls: Sequence[Link]) -> tuple[str, ...]:
+    if not calls:
         return ()
-    nearest = min(calls, key=lambda link: (link.owner.file != symbol.file, link.owner.role != Role.SOURCE))
-    example = f"{nearest.owner.path}:{nearest.line}"
+    example = f"{calls[0].owner.path}:{calls[0].line}"
     return (f"Not traced: {counted(len(calls), 'call')} with a computed name, as at {example}.",)
 
 
