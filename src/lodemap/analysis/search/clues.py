@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import Final
 
 from msgspec import Struct
@@ -96,9 +96,11 @@ def _files_ending(index: Index, parts: list[str], least: int = 1) -> list[File]:
     """
     term = whole_term(parts[-1])
     ids = search_store.files_with_path_term(index.db, term) if term else set()
+    tail = f"/{'/'.join(parts[-2:])}."
+    where = f"id {IN_LIST} AND (instr('/' || path, ?) OR NOT instr(path, '/'))"
     by_length: dict[int, list[File]] = {}
-    for file in index.files(f"id {IN_LIST} AND instr(path, ?)", listed(ids), f"{parts[-1]}."):
-        own = PurePosixPath(file.path).with_suffix("").parts
+    for file in index.files(where, listed(ids), tail) if ids else ():
+        own = splitext(file.path)[0].split("/")
         shorter = min(len(own), len(parts))
         common = next((n for n in range(shorter) if own[-1 - n] != parts[-1 - n]), shorter)
         if common >= max(least, min(2, shorter)):

@@ -1,30 +1,45 @@
 """Which lines of a hit to show."""
 
 from collections.abc import Mapping
-from itertools import accumulate
+from itertools import accumulate, groupby
 from math import fsum
 
 from lodemap.analysis.search.ranking import Hit
 from lodemap.index.view import Index
 from lodemap.index.words import terms
-from lodemap.model.facts import Kind
+from lodemap.model.facts import FUNCTION_KINDS, Kind
 
 
 def best_line(index: Index, hit: Hit, weights: Mapping[str, float]) -> int:
     """Pick the first of the lines that match best."""
-    worth = _line_worth(index, hit, weights)
-    if hit.line or not any(worth):
-        return hit.line or (hit.symbol.line if hit.symbol else hit.first_line)
-    return hit.first_line + worth.index(max(worth))
+    if hit.line:
+        return hit.line
+    worth = _own_lines(index, hit, weights)
+    if not any(worth.values()):
+        return hit.symbol.line if hit.symbol else hit.first_line
+    return max(worth, key=worth.__getitem__)
 
 
 def best_span(index: Index, hit: Hit, weights: Mapping[str, float], most: int) -> tuple[int, int]:
-    """Pick the first and last line of all of a hit, or of the `most` lines of it that match best."""
-    if hit.last_line - hit.first_line < most:
-        return hit.first_line, hit.last_line
-    middle = hit.line or hit.first_line + _densest(_line_worth(index, hit, weights), most * 3 // 4)
-    first = max(hit.first_line, min(middle - most // 2, hit.last_line - most + 1))
-    return first, first + most - 1
+    """Pick the first and last line of all of a hit, or of at most `most` lines of it that match best."""
+    first, last = hit.first_line, hit.last_line
+    if last - first < most:
+        return first, last
+    worth = _own_lines(index, hit, weights)
+    if not (hit.line or (hit.symbol and hit.symbol.kind in FUNCTION_KINDS)):
+        # The members of a class or a module are hits of their own, so stay between two of them.
+        first, last = _best_run(worth) or (first, last)
+        if last - first < most:
+            return first, last
+    middle = hit.line or first + _densest([worth.get(n, 0) for n in range(first, last + 1)], most * 3 // 4)
+    start = max(first, min(middle - most // 2, last - most + 1))
+    return start, start + most - 1
+
+
+def _best_run(worth: dict[int, float]) -> tuple[int, int] | None:
+    runs = [[line for _, line in run] for _, run in groupby(enumerate(worth), lambda at: at[1] - at[0])]
+    best = max(runs, key=lambda run: max(worth[line] for line in run), default=None)
+    return (best[0], best[-1]) if best else None
 
 
 def _densest(worth: list[float], width: int) -> int:
@@ -35,16 +50,18 @@ def _densest(worth: list[float], width: int) -> int:
     return (matching[0] + matching[-1]) // 2
 
 
-def _line_worth(index: Index, hit: Hit, weights: Mapping[str, float]) -> list[float]:
-    """Score each line of a hit. Those of the symbols nested in it belong to other hits."""
-    lines = index.lines(hit.file.path)[hit.first_line - 1 : hit.last_line]
+def _own_lines(index: Index, hit: Hit, weights: Mapping[str, float]) -> dict[int, float]:
+    """Score each line of a hit, by its number. Those of the symbols nested in it are left out."""
+    lines = dict(enumerate(index.lines(hit.file.path)[hit.first_line - 1 : hit.last_line], hit.first_line))
     if hit.symbol:
-        nested = index.symbols(
-            "s.file = ? AND s.number > ? AND s.first_line > ? AND s.last_line <= ? AND s.kind != ?",
+        nested = index.rows(
+            "SELECT first_line, last_line FROM symbols"
+            " WHERE file = ? AND number > ? AND first_line >= ? AND last_line <= ? AND kind != ?",
             *(hit.file.id, hit.symbol.number, hit.first_line, hit.last_line, Kind.FIELD.value),
         )
-        for symbol in nested:
-            start, end = symbol.first_line - hit.first_line, symbol.last_line - hit.first_line + 1
-            lines[start:end] = [""] * (end - start)
-    worth = [fsum(weights[term] for term in weights.keys() & terms(line)) for line in lines]
-    return worth + [0.0] * (hit.last_line - hit.first_line + 1 - len(worth))
+        for first, last in nested:
+            for number in range(first, last + 1):
+                lines.pop(number, None)
+    return {
+        number: fsum(weights[term] for term in weights.keys() & terms(line)) for number, line in lines.items()
+    }

@@ -26,13 +26,18 @@ _FILLER: Final = frozenset(
     """)
 )
 
-# "Add a test" and "the test client" are about product code, so a bare mention is not enough.
-_ASKING_FOR: Final = r"^\W*(?:(?:where|which|what|find|show|list|is|are|there|me|the|an?|all|unit)\s+)*"
 _ROLE_WORDS: Final = {
-    Role.TEST: ("tests?|specs", "tested"),
+    Role.TEST: ("tests?", "tested"),
     Role.DOC: ("docs?|documentation|guide|tutorial|readme|changelog", "documented"),
     Role.EXAMPLE: ("examples?|samples?|demos?", "demonstrated"),
 }
+# "Add a test" and "the test client" are about product code, so a bare mention is not enough.
+_WAYS_TO_ASK: Final = (
+    r"(?:(?:where|which|what|find|show|list|is|are|do|does|there|me|the|an?|all|unit) )*"
+    r"(?:{noun}) (?:for|of|on|about|that|which|cover|check|exercise|say|show|explain)s?\b.*",
+    r"(?:[\w.]*\w ){{0,4}}(?<!\ba )(?<!\badd )(?:{noun})\??",
+    r"(?:where|how|is|are) .* {verb}\W?",
+)
 
 
 class Query(Struct, frozen=True):
@@ -75,6 +80,7 @@ def _weights(text: str, title: str) -> dict[str, float]:
 def _roles_asked_for(title: str) -> frozenset[Role]:
     return frozenset(
         role
-        for role, (nouns, verb) in _ROLE_WORDS.items()
-        if re.search(rf"{_ASKING_FOR}(?:{nouns})\b|\b(?:{nouns}|{verb})\W?$", title, re.IGNORECASE)
+        for role, (noun, verb) in _ROLE_WORDS.items()
+        if re.search(f"{noun}|{verb}", title, re.IGNORECASE)
+        and any(re.fullmatch(way.format(noun=noun, verb=verb), title, re.IGNORECASE) for way in _WAYS_TO_ASK)
     )

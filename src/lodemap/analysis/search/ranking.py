@@ -14,7 +14,7 @@ from lodemap.index.search_store import NUMBER_BITS
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.files import Role
 
-_CANDIDATES: Final = 1000
+_CANDIDATES: Final = 500
 """How many passages, and how many paths, are looked at more closely."""
 _WHOLE_FILE_SHARE: Final = 0.4
 _PATH_WEIGHT: Final = 0.6

@@ -14,7 +14,7 @@ from lodemap.index.view import Index
 
 # Both count entries of the store's lists. They bound a query's time and memory in any repository.
 _MOST_COUNTED: Final = 600_000
-_MOST_READ: Final = 100_000
+_MOST_READ: Final = 50_000
 
 
 class Scores(Struct, frozen=True):

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Final
 
+from msgspec.structs import replace
+
 from lodemap.analysis.search import neighbours
 from lodemap.analysis.search.excerpts import best_span
 from lodemap.analysis.search.query import parse
 from lodemap.analysis.search.ranking import Hit, Ranking, rank
-from lodemap.analysis.usage import Edge
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import FUNCTION_KINDS
 from lodemap.model.files import Role
-from lodemap.operations.navigate.shared import Quoter, brief_row, file_row, link_row, symbol_row
+from lodemap.operations.navigate.shared import Quoter, brief_row, excerpt, file_row, link_rows, symbol_row
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SymbolRow
 
@@ -50,7 +51,7 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
     query = parse(task)
     ranking = rank(index, query)
     files = [file_row(file) for file in ranking.files[:limit]]
-    symbols = [symbol_row(symbol) for symbol in _symbols(ranking.hits)[:limit]]
+    symbols = [_summary(symbol) for symbol in _symbols(ranking.hits)[:limit]]
     if lean or not ranking.hits:
         return Orientation(files=files, symbols=symbols, limits=query.limits if files else (_NO_MATCH,))
     quoter = Quoter(index)
@@ -78,6 +79,11 @@ def _symbols(hits: Sequence[Hit]) -> list[Symbol]:
     return [hit.symbol for hit in hits if hit.symbol and hit.symbol.number]
 
 
+def _summary(symbol: Symbol) -> SymbolRow:
+    """Keep the first sentence of the documentation, and leave the room to code."""
+    return replace(symbol_row(symbol), doc=excerpt(symbol.doc.partition(". ")[0]))
+
+
 def _quote(index: Index, quoter: Quoter, ranking: Ranking, most: int) -> dict[Hit, CodeRow]:
     """Quote the best hits, whole if they are short, and no line twice."""
     quoted: dict[Hit, CodeRow] = {}
@@ -85,30 +91,32 @@ def _quote(index: Index, quoter: Quoter, ranking: Ranking, most: int) -> dict[Hi
     for hit in ranking.hits[:most]:
         if hit.score < _CLOSE_TO_BEST * ranking.hits[0].score:
             break
-        lines = _FUNCTION_LINES if hit.symbol and hit.symbol.kind in FUNCTION_KINDS else _OTHER_LINES
-        first, last = best_span(index, hit, ranking.scores.weights, lines)
+        size = _FUNCTION_LINES if hit.symbol and hit.symbol.kind in FUNCTION_KINDS else _OTHER_LINES
+        first, last = best_span(index, hit, ranking.scores.weights, size)
         for row in (row for row in quoted.values() if row.path == hit.file.path):
             if row.line <= first <= row.last_line:
                 first = row.last_line + 1
             elif first < row.line <= last:
                 last = row.line - 1
-        row = quoter.code(hit.file.path, first, last, hit.symbol.id if hit.symbol else "")
-        if row.text.strip() and (len(row.text) <= room or not quoted):
+        lines = quoter.lines(hit.file.path)
+        filled = [number for number, line in enumerate(lines[first - 1 : last], first) if line.strip()]
+        if not filled:
+            continue
+        row = quoter.code(hit.file.path, filled[0], filled[-1], hit.symbol.id if hit.symbol else "")
+        if len(row.text) <= room or not quoted:
             quoted[hit] = row
             room -= len(row.text)
     return quoted
 
 
 def _callers(index: Index, quoter: Quoter, ranking: Ranking, shown: list[Symbol]) -> list[LinkRow]:
-    by_key = {symbol.key: symbol for symbol in shown}
-    links = neighbours.in_turns(
-        neighbours.callers(index, symbol, ranking.scores, Role.SOURCE, _NEIGHBOURS) for symbol in shown
+    edges = neighbours.in_turns(
+        neighbours.callers(index, symbol, ranking.scores, Role.SOURCE, _NEIGHBOURS)
+        or neighbours.callers_through_bases(index, symbol, ranking.scores)
+        for symbol in shown
     )
-    return [
-        link_row(Edge(link, by_key[link.target]), quoter.of(link))
-        for link in links
-        if link.owner not in shown
-    ]
+    outside = [edge for edge in edges if edge.link.owner not in shown]
+    return link_rows(quoter, outside[:_NEIGHBOURS])
 
 
 def _tests(index: Index, ranking: Ranking, shown: list[Symbol]) -> list[Symbol]:
@@ -116,5 +124,5 @@ def _tests(index: Index, ranking: Ranking, shown: list[Symbol]) -> list[Symbol]:
     calling = neighbours.in_turns(
         neighbours.callers(index, symbol, ranking.scores, Role.TEST, _NEIGHBOURS) for symbol in shown
     )
-    found = ([link.owner for link in calling], _symbols(ranking.hits))
+    found = ([edge.link.owner for edge in calling], _symbols(ranking.hits))
     return neighbours.in_turns([symbol for symbol in symbols if symbol.is_test] for symbols in found)
