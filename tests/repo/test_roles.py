@@ -20,10 +20,10 @@ PATHS = {
     "example": "examples/a.py samples/src/main/java/A.java crates/a/examples/b.rs demo/a.ts",
     "doc": "README.md LICENSE docs/ref/models.txt docs/conf.py src/notes.rst CHANGES.txt specs/a.md",
     "generated": """
-        uv.lock web/package-lock.json go.sum a.min.js a.js.map locale/de/django.po logo.svg a_pb2.py a.pb.go
-        Form.Designer.cs src/__generated__/a.ts
+        uv.lock web/package-lock.json go.sum a.min.js a.js.map locale/de/django.po logo.svg a_pb2.py
+        a.pb.go Form.Designer.cs src/__generated__/a.ts
     """,
-    "vendored": "vendor/a/a_test.go third_party/a.cc pip/_vendor/a.py Pods/A/a.swift node_modules/a/README.md",
+    "vendored": "vendor/a/a_test.go third_party/a.cc pip/_vendor/a.py Pods/A/a.swift node_modules/a/a.md",
 }
 
 
