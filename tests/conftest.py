@@ -12,6 +12,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LODEMAP_HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # Progress appears after a second, which would make output depend on the machine's speed.
+    monkeypatch.setattr("lodemap.surfaces.progress._SILENCE", float("inf"))
     return folder
 
 

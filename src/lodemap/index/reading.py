@@ -11,7 +11,7 @@ from lodemap import languages
 from lodemap.index.facts_cache import FactsCache, Packed, digest_of, pack
 from lodemap.index.passages import Passage, passages
 from lodemap.index.schema import key_of
-from lodemap.link.lookups import changed_keys, shared_keys
+from lodemap.link.lookups import changed_keys, namespace_keys, shared_keys
 from lodemap.model.errors import SkippedError
 from lodemap.model.facts import Declaration, Facts, Kind, symbol_id
 from lodemap.model.files import Role, as_utf8
@@ -45,6 +45,8 @@ class Read(Struct):
     passages: Sequence[Passage] = ()
     shared: Sequence[int] = ()
     changed_keys: Sequence[int] = ()
+    namespace_keys: Sequence[int] = ()
+    """Those of the namespaces that it joins or leaves."""
 
 
 class Reading:
@@ -94,7 +96,9 @@ class Reading:
             read.shared = list(shared_keys(facts.interface))
         if self._compares:
             old = self._cache.interface(known.digest) if known.has_facts else None
-            read.changed_keys = list(changed_keys(old, facts.interface if facts else None))
+            new = facts.interface if facts else None
+            read.changed_keys = list(changed_keys(old, new))
+            read.namespace_keys = list(namespace_keys(old) ^ namespace_keys(new))
         return read
 
     def _facts(self, read: Read, source: bytes, fresh: list[Packed]) -> Facts:
@@ -106,7 +110,7 @@ class Reading:
             return Facts(cache.interface(read.digest), cache.declarations(read.digest), [], has_errors)
         read.parsed = True
         try:
-            facts = languages.load(languages.FAMILIES[read.language]).extract(read.path, source)
+            facts = languages.load(read.language).extract(read.path, source)
             fresh.append(pack(read.digest, facts))
         except SkippedError:
             raise

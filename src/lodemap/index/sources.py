@@ -23,7 +23,7 @@ class IndexSources:
     def interface(self, path: str) -> tuple[Language, Interface] | None:
         sql = "SELECT language, digest FROM files WHERE path = ? AND language != '' AND skipped = ''"
         row = self._db.execute(sql, (path,)).get
-        return (languages.load(languages.FAMILIES[row[0]]), self._facts.interface(row[1])) if row else None
+        return (languages.load(row[0]), self._facts.interface(row[1])) if row else None
 
     def prelude(self, family: str) -> tuple[Language, dict[str, Interface]]:
         language = languages.load(family)
@@ -38,6 +38,15 @@ class IndexSources:
     def definers(self, lookup: int) -> Sequence[str]:
         sql = "SELECT path FROM shared JOIN files ON id = file WHERE lookup = ? ORDER BY path"
         return [path for (path,) in self._db.execute(sql, (lookup,))]
+
+    def is_defined(self, lookup: int) -> bool:
+        return is_defined(self._db, lookup)
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        prefix = f"{folder}/" if folder else ""
+        sql = "SELECT path FROM files WHERE path > ?1 AND path < ?2 AND NOT instr(substr(path, ?3), '/')"
+        rows = self._db.execute(f"{sql} ORDER BY path", (prefix, f"{prefix}\U0010ffff", len(prefix) + 1))
+        return [path for (path,) in rows]
 
     def exists(self, path: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM files WHERE path = ?", (path,)).get)
@@ -60,6 +69,10 @@ class IndexSources:
             return self._repository.read(path).decode("utf-8-sig", "replace") if self.exists(path) else ""
         except SkippedError:
             return ""
+
+
+def is_defined(db: apsw.Connection, lookup: int) -> bool:
+    return bool(db.execute("SELECT 1 FROM shared WHERE lookup = ? LIMIT 1", (lookup,)).get)
 
 
 def has_folder(db: apsw.Connection, folder: str) -> bool:

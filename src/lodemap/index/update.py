@@ -6,7 +6,7 @@ the two is finished by the next.
 """
 
 from array import array
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -21,11 +21,19 @@ from lodemap.index.facts_cache import FactsCache
 from lodemap.index.linking import Linking
 from lodemap.index.reading import Known, Read, Reading
 from lodemap.index.records import Progress, Update
-from lodemap.index.sources import has_folder
+from lodemap.index.sources import has_folder, is_defined
 from lodemap.index.state import State, save_state
 from lodemap.index.version import version
 from lodemap.index.workers import Workers
-from lodemap.link.lookups import FOLDER, TEXT, changed_keys, folders_of, lookup_key, presence_keys
+from lodemap.link.lookups import (
+    FOLDER,
+    TEXT,
+    changed_keys,
+    folders_of,
+    lookup_key,
+    namespace_keys,
+    presence_keys,
+)
 from lodemap.repo.config import Config, load_config
 from lodemap.repo.repository import Repository
 from lodemap.repo.sweep import Sweep, is_file, sweep
@@ -69,6 +77,8 @@ class _Updater:
         self._facts = facts
         self._progress = progress
         self._changed_keys: set[int] = set()
+        self._namespaces: dict[int, bool] = {}
+        """The namespaces that files join or leave, each with whether it existed before."""
         self._compares = bool(db.execute("SELECT 1 FROM linked LIMIT 1").get)
 
     def run(self, state: State, swept: Sweep) -> Update:
@@ -101,18 +111,22 @@ class _Updater:
         file, known = self._known(path)
         if file is None:
             return False
+        old = self._facts.interface(known.digest) if known.has_facts else None
+        self._changed_keys.update(changed_keys(old, None), [lookup_key(TEXT, path)])
+        self._note_namespaces(namespace_keys(old))
         self._forget(file)
         self._db.execute("DELETE FROM files WHERE id = ?", (file,))
         self._note_presence(path)
-        self._changed_keys.add(lookup_key(TEXT, path))
-        if known.has_facts:
-            self._changed_keys |= changed_keys(self._facts.interface(known.digest), None)
         return True
 
     def _forget(self, file: int) -> None:
         search_store.remove(self._db, file)
         for table in _ROWS_BY_FILE:
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+
+    def _note_namespaces(self, keys: Iterable[int]) -> None:
+        for key in keys:
+            self._namespaces.setdefault(key, is_defined(self._db, key))
 
     def _note_presence(self, path: str) -> None:
         """Call this while the file is absent: before it is added, or after it is removed."""
@@ -136,6 +150,7 @@ class _Updater:
 
     def _store(self, file: int | None, read: Read) -> None:
         db = self._db
+        self._note_namespaces(read.namespace_keys)
         if file is not None:
             self._forget(file)
         if self._compares:
@@ -170,6 +185,9 @@ class _Updater:
 
     def _mark_askers(self) -> None:
         """Mark the files that made a lookup whose answer has changed."""
+        self._changed_keys.update(
+            key for key, was in self._namespaces.items() if was != is_defined(self._db, key)
+        )
         if self._changed_keys:
             asked = _matcher(self._changed_keys)
             askers = [

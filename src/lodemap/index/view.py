@@ -84,8 +84,9 @@ class Index:
         return self.symbols("s.scope = ?", symbol.opens)
 
     def types_opening(self, scopes: Iterable[int]) -> list[Symbol]:
-        """List the classes, interfaces and enums whose members live in these scopes."""
-        return self.symbols(f"s.opens {IN_LIST} AND s.kind IN ('class', 'interface', 'enum')", listed(scopes))
+        """List the types and extensions whose members live in these scopes."""
+        kinds = "s.kind IN ('class', 'interface', 'enum', 'extension')"
+        return self.symbols(f"s.opens {IN_LIST} AND {kinds}", listed(scopes))
 
     def links(self, where: str, *bindings: apsw.SQLiteValue) -> list[Link]:
         """List links by path and position. The condition may use `l` (links)."""

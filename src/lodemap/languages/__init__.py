@@ -10,13 +10,13 @@ from typing import Final
 from lodemap.model.language import Language
 
 _TABLE: Final = {
-    # name: (family and package, file endings)
-    "python": ("python", ".py .pyi .pyw"),
-    "typescript": ("typescript", ".ts .tsx .mts .cts"),
-    "javascript": ("typescript", ".js .jsx .mjs .cjs"),
+    # name: its package, the family of languages that can call each other, and its file endings
+    "python": ("python", "python", ".py .pyi .pyw"),
+    "typescript": ("typescript", "typescript", ".ts .tsx .mts .cts"),
+    "javascript": ("typescript", "typescript", ".js .jsx .mjs .cjs"),
 }
-FAMILIES: Final = {name: family for name, (family, _) in _TABLE.items()}
-ENDINGS: Final = {ending: name for name, (_, endings) in _TABLE.items() for ending in endings.split()}
+FAMILIES: Final = {name: family for name, (_, family, _) in _TABLE.items()}
+ENDINGS: Final = {ending: name for name, (_, _, endings) in _TABLE.items() for ending in endings.split()}
 
 
 def language_name(path: str) -> str:
@@ -25,8 +25,8 @@ def language_name(path: str) -> str:
 
 
 @cache
-def load(family: str) -> Language:
-    language: Language = import_module(f"{__name__}.{family}").LANGUAGE
+def load(name: str) -> Language:
+    language: Language = import_module(f"{__name__}.{_TABLE[name][0]}").LANGUAGE
     return language
 
 

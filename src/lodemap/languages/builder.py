@@ -10,7 +10,7 @@ from typing import Final
 from tree_sitter import Node
 
 from lodemap.languages.terms import Terms
-from lodemap.model.facts import Declaration, Definition, Facts, Interface, Kind, Reference, Use
+from lodemap.model.facts import Declaration, Definition, Facts, Interface, Kind, Reference, Use, inner_scope
 from lodemap.model.terms import Slot, Space
 
 MAX_SIGNATURE: Final = 300
@@ -30,6 +30,7 @@ class Builder:
         self._declarations: list[Declaration] = []
         self._references: list[Reference] = []
         self._indexes: dict[int, int] = {}
+        self._namespaces: dict[str, None] = {}
         self._taken: dict[str, int] = {}
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
 
@@ -107,6 +108,34 @@ class Builder:
         name = self._unique(f"{self.owner}.<anonymous>")
         return self.add(Definition(f"{self.path}//", name, kind, opens=f"{self.path}//{name}"))
 
+    def extend(
+        self, node: Node, name_node: Node, title: str, extensions: str, type_name: str
+    ) -> tuple[Definition, Declaration]:
+        """Add an extension, whose `value` the caller sets to an instance of the type that it extends.
+
+        Its members go in `opens`, and `Terms.self_of` takes it like a class.
+
+        Args:
+            node: All of its text.
+            name_node: The name of the extended type.
+            title: Its name as a symbol, such as "impl Area for Square".
+            extensions: `Language.extensions`.
+            type_name: The last name of the extended type.
+        """
+        definition, declaration = self.declare(node, name_node, Kind.EXTENSION, extensions, name=title)
+        definition.name = type_name
+        return definition, declaration
+
+    def namespace(self, around: str, dotted: str) -> str:
+        """Declare namespaces inside a shared scope, and return the key of the innermost.
+
+        A lookup finds each as a member of the one around it, without loading the files that declare it.
+        """
+        for name in filter(None, dotted.split(".")):
+            around = inner_scope(around, name)
+            self._namespaces[around] = None
+        return around
+
     def add(self, definition: Definition) -> Definition:
         self._indexes[id(definition)] = len(self.definitions)
         self.definitions.append(definition)
@@ -134,7 +163,7 @@ class Builder:
         return term
 
     def finish(self, root: Node) -> Facts:
-        interface = Interface(self.terms.table(), self.definitions)
+        interface = Interface(self.terms.table(), self.definitions, list(self._namespaces))
         return Facts(interface, self._declarations, self._references, root.has_error)
 
     def _unique(self, name: str) -> str:

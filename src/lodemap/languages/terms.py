@@ -89,7 +89,10 @@ class Terms:
         return self._add((Op.UNION, "", 0, tuple(known))) if len(known) > 1 else next(iter(known), UNKNOWN)
 
     def first(self, *options: Slot) -> Slot:
-        """The first of these that is known to be more than external, or else the last."""
+        """The first of these that is more than unknown or plainly external, or else the last.
+
+        As the term of a call's reference, the first of these calls that has a target here.
+        """
         known = tuple(option for option in options if option != UNKNOWN)
         return self._add((Op.FIRST, "", 0, known)) if len(known) > 1 else next(iter(known), UNKNOWN)
 

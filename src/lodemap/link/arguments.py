@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lodemap.link.values import Found, Values
+from lodemap.link.world import Entity
 from lodemap.model.facts import Parameter, Passing
 from lodemap.model.language import Language
 from lodemap.model.links import Rule
@@ -14,7 +15,7 @@ _NEEDS_NO_ARGUMENT = Passing.OPTIONAL | Passing.VARIADIC | Passing.KEYWORDS
 class Arguments:
     """Evaluates an argument only when asked: most calls resolve without any."""
 
-    __slots__ = ("_evaluate", "_labels", "_slots", "_type_slots", "language", "rule")
+    __slots__ = ("_evaluate", "_labels", "_slots", "_type_slots", "language", "receivers", "rule")
 
     def __init__(self, call: Term, language: Language, evaluate: Callable[[Slot], Found]) -> None:
         _, self._labels, type_count, operands = call
@@ -24,6 +25,11 @@ class Arguments:
         self.language = language
         self.rule: int = Rule.SCOPE
         """The weakest evidence among the arguments that a result was made from."""
+        self.receivers: dict[Entity, int] = {}
+        """The evidence that the receiver suits each extension function that was tried."""
+
+    def __len__(self) -> int:
+        return len(self._slots)
 
     def __getitem__(self, position: int) -> Found:
         return self._evaluate(self._slots[position])

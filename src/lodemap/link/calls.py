@@ -31,7 +31,7 @@ from lodemap.link.values import (
     variables_in,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import Parameter
+from lodemap.model.facts import Flag, Kind, Parameter
 from lodemap.model.language import Language, Module
 from lodemap.model.links import Rule
 from lodemap.model.terms import CALL_MEMBER, CONSTRUCTOR, Space
@@ -53,22 +53,34 @@ class Calls:
         self._evaluate = evaluate
         self._overloads = Overloads(classes, self._parameter_type, self.signatures)
 
-    def targets(self, callee: Values, arguments: Arguments) -> list[Entity]:
+    def targets(self, callee: Values, arguments: Arguments) -> list[list[Entity]]:
+        """List for each callable value what a call of it may run. There is more than one on a tie."""
         targets = []
         for one in self._callables(callee, arguments.language):
             if type(one) is Function:
-                targets += self._overloads.choose(one.entities, arguments)
+                targets.append(self._defined(one.entities, arguments))
             elif type(one) is Construction:
                 cls = one.instance.cls
                 constructor = self._constructor(one, arguments.language)
                 entities = constructor.entities if constructor else ()
-                own = {
-                    entity.definition.id
-                    for entity in entities
-                    if entity.definition.scope == cls.definition.opens
-                }
-                targets += self._overloads.choose(entities, arguments) if len(own) > 1 else [cls]
+                own = [entity.definition for entity in entities if self._is_own(entity, one.instance)]
+                is_overloaded = len({d.id for d in own if not d.flags & Flag.PROTOTYPE}) > 1
+                targets.append(
+                    self._defined(entities, arguments) if is_overloaded else self._classes.parts(cls) or [cls]
+                )
         return targets
+
+    def _is_own(self, member: Entity, instance: Instance) -> bool:
+        owner = self._classes.ancestor(instance, member.definition.scope)
+        return owner is instance or (owner is not None and owner.cls.definition.kind is Kind.EXTENSION)
+
+    def _defined(self, entities: tuple[Entity, ...], arguments: Arguments) -> list[Entity]:
+        chosen = self._overloads.choose(entities, arguments)
+        if len(entities) == 1 or not arguments.language.one_target:
+            return chosen
+        # Equal definitions in one file are the branches of a condition that only a build decides.
+        defined = self._overloads.defined(chosen, entities)
+        return list({(one.unit, self._overloads.shape(one)): one for one in reversed(defined)}.values())[::-1]
 
     def result(self, callee: Found, arguments: Arguments) -> Found:
         parts = []
@@ -85,7 +97,9 @@ class Calls:
                 case _:
                     parts.append(OUTSIDE)
         found = merged(parts)
-        return Found(found.values, max(found.rule, callee.rule, arguments.rule))
+        return Found(
+            found.values, max(found.rule, callee.rule, arguments.rule, *arguments.receivers.values())
+        )
 
     def expected(self, callee: Found, arguments: Arguments, position: int) -> Values:
         """Return the type of the parameter that takes an argument, bound by the other arguments."""
@@ -161,7 +175,8 @@ class Calls:
             return Instance(made.cls, explicit)
         bindings: Bindings = {}
         if constructor := self._constructor(construction, arguments.language):
-            self._infer(self._chosen(constructor, arguments)[0], arguments, bindings)
+            for entity in self._chosen(constructor, arguments)[:1]:
+                self._infer(entity, arguments, bindings)
         inferred = Instance(made.cls, tuple([bindings.get(variable.name, ()) for variable in variables]))
         return substitute((inferred,), None)[0]
 
@@ -219,6 +234,10 @@ class Calls:
             case Instance(cls, inner), Instance() as instance:
                 seen = self._classes.ancestor(instance, cls.definition.opens)
                 return list(zip(inner, seen.arguments, strict=False)) if seen else []
+            case (Instance(_, inner) | External(_, inner), External(_, actuals)) if len(inner) == len(
+                actuals
+            ):
+                return list(zip(inner, actuals, strict=True))
             case (Signature(), _) | (Instance(), Function() | Signature() | Type()):
                 return [
                     pair

@@ -16,6 +16,7 @@ from lodemap.link.values import (
     substitute,
 )
 from lodemap.link.world import Entity, World
+from lodemap.model.facts import Kind
 from lodemap.model.language import Language
 
 
@@ -58,10 +59,12 @@ class Classes:
         return self._get(Lineage({}), self._lineage, cls)
 
     def _lineage(self, cls: Entity) -> Lineage:
-        own = cls.definition
+        generic = self.generic(cls)
+        extensions = self.extensions(cls.definition.name, generic, cls.unit.language)
+        own = {one.cls.definition.opens: one for one in (generic, *extensions)}
         inherited: dict[str, Instance] = {}
         is_open = cls.unit.is_prelude
-        for base in self._bases(cls):
+        for base in [base for part in own.values() for base in self._bases(part)]:
             if type(base) is Instance:
                 lineage = self.lineage(base.cls)
                 is_open |= lineage.is_open
@@ -73,17 +76,38 @@ class Classes:
                     )
             else:
                 is_open |= type(base) is External
-        inherited.pop(own.opens, None)
-        return Lineage({own.opens: self.generic(cls), **inherited}, is_open)
+        return Lineage(own | {scope: one for scope, one in inherited.items() if scope not in own}, is_open)
 
-    def _bases(self, cls: Entity) -> list[Value]:
-        """Gather the bases from all parts of a class, as some languages let it be declared in several."""
+    def parts(self, cls: Entity) -> list[Entity]:
+        """List all declarations of a class, as some languages let it have several."""
         own = cls.definition
-        parts = [
+        return [
             part for part in self._world.lookup(own.scope, own.name) if part.definition.opens == own.opens
         ]
-        found = [self._evaluate(part.unit, slot) for part in parts for slot in part.definition.bases]
-        return [value for base in found for value in concrete(base.values)]
+
+    def _bases(self, instance: Instance) -> list[Value]:
+        found = [
+            self._evaluate(part.unit, slot)
+            for part in self.parts(instance.cls)
+            for slot in part.definition.bases
+        ]
+        bases = tuple([value for base in found for value in concrete(base.values)])
+        is_extension = instance.cls.definition.kind is Kind.EXTENSION
+        return list(substitute(bases, self.bind(instance.cls, instance.arguments)) if is_extension else bases)
+
+    def extensions(self, name: str, extended: Instance | External, language: Language) -> list[Instance]:
+        """List the extensions of a type as if they were its nearest bases, those that add no base first."""
+        found = []
+        for extension in self._world.lookup(language.extensions, name) if language.extensions else ():
+            for target in self._evaluate(extension.unit, extension.definition.value).values:
+                if isinstance(target, Instance | External) and _same_type(target, extended):
+                    pairs = zip(target.arguments, extended.arguments, strict=False)
+                    given = {
+                        v.name: actual for written, actual in pairs for v in written if type(v) is Variable
+                    }
+                    own = tuple([given.get(v.name, ()) for v in self.type_parameters(extension)])
+                    found.append(Instance(extension, own if given else extended.arguments))
+        return sorted(found, key=lambda one: bool(one.cls.definition.bases))
 
     def ancestor(self, instance: Instance, scope: str) -> Instance | None:
         """See an instance as one of the class with that scope, if it is one."""
@@ -106,6 +130,12 @@ class Classes:
         found = self._world.lookup(*language.tuple_class) if language.tuple_class else ()
         items = distinct(item for values in value.items for item in values)
         return Instance(found[-1], (items,)) if found else None
+
+
+def _same_type(one: Instance | External, other: Instance | External) -> bool:
+    if type(one) is Instance and type(other) is Instance:
+        return one.cls.definition.opens == other.cls.definition.opens
+    return type(one) is type(other)
 
 
 def _bound(instance: Instance, bindings: Bindings) -> Instance:

@@ -130,6 +130,8 @@ class Evaluator:
         alias = next((target for target in named.targets if target.definition.kind is Kind.TYPE), None)
         if alias and (arguments or alias.definition.type_parameters):
             values = substitute(values, self._resolver.classes.bind(alias, arguments))
+        elif values == OUTSIDE.values:
+            values = (External(self._terms[term[3][0]][1], arguments),)
         elif arguments:
             values = tuple([Instance(v.cls, arguments) if type(v) is Instance else v for v in values])
         return Found(values, max(named.rule, rule, Rule.DECLARED))
@@ -139,12 +141,14 @@ class Evaluator:
         return Found(tuple([v if type(v) is External else Type(v) for v in found.values]), found.rule)
 
     def _receivers(self, term: Term) -> list[Variable]:
-        classes = [
-            value.of.cls
-            for value in self.evaluate(term[3][0]).values
-            if type(value) is Type and type(value.of) is Instance
-        ]
-        return [Variable(cls.definition.opens, (self._resolver.classes.generic(cls),)) for cls in classes]
+        named, generic = self.evaluate(term[3][0]), self._resolver.classes.generic
+        instances = [value.of for value in named.values if type(value) is Type]
+        bound = tuple(
+            [generic(one.cls) if type(one) is Instance and not one.arguments else one for one in instances]
+        )
+        if named.targets and named.targets[0].definition.kind is Kind.EXTENSION:
+            return [Variable(named.targets[0].definition.opens, bound)]
+        return [Variable(one.cls.definition.opens, (one,)) for one in bound if type(one) is Instance]
 
     def _self(self, term: Term) -> Found:
         return Found(tuple(self._receivers(term)), Rule.SELF)
@@ -159,7 +163,7 @@ class Evaluator:
         found = NOTHING
         for slot in term[3]:
             found = self.evaluate(slot)
-            if found.targets or any(type(value) is not External for value in found.values):
+            if found.targets or any(value != External() for value in found.values):
                 break
         return found
 
@@ -175,6 +179,9 @@ class Evaluator:
 
     def _element(self, term: Term) -> Found:
         found = self.evaluate(term[3][0])
+        # All that we know of a collection from outside is what it was declared to hold.
+        if len(found.values) == 1 and type(only := found.values[0]) is External and len(only.arguments) == 1:
+            return Found(only.arguments[0], max(found.rule, Rule.RETURNED))
         for step in self._language.iteration:
             method = self._resolver.members.of(found, step, Space.ANY, self._language)
             found = self._resolver.calls.result(method, self.arguments(_NO_ARGUMENTS))

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Final
 
 from lodemap.link.evaluator import Evaluator, Resolver
+from lodemap.link.lookups import folders_of
 from lodemap.link.memo import TooDeepError
 from lodemap.link.values import External, Found
 from lodemap.link.world import Entity, Unit, World
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Reference, Use, symbol_id
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
 from lodemap.model.links import Binding, Rule
 from lodemap.model.sources import Sources
-from lodemap.model.terms import Op, Slot
+from lodemap.model.terms import Op, Slot, Term
 
 MAX_TARGETS: Final = 4
 """A reference with more targets than this is only possibly any of them."""
@@ -54,22 +55,58 @@ class Linker:
     def _judge(self, evaluator: Evaluator, unit: Unit, slot: Slot, is_call: bool) -> _Verdicts:
         term = unit.terms[slot]
         try:
-            if not is_call or term[0] != Op.CALL:
-                return _named(evaluator.evaluate(slot))
-            callee = evaluator.evaluate(term[3][0])
-            runs = self._resolver.calls.targets(callee.values, evaluator.arguments(term))
+            if is_call and term[0] == Op.CALL:
+                return self._called(evaluator, unit, term)
+            if is_call and term[0] == Op.FIRST:
+                options = [self._judge(evaluator, unit, option, True) for option in term[3]]
+                return next((one for one in options if one and one[0][1]), options[0])
+            return self._named(evaluator.evaluate(slot), unit)
         except (TooDeepError, RecursionError):
             return _UNKNOWN
+
+    def _called(self, evaluator: Evaluator, unit: Unit, call: Term) -> _Verdicts:
+        callee, arguments = evaluator.evaluate(call[3][0]), evaluator.arguments(call)
+        runs: list[Entity] = []
+        rule = callee.rule
+        for tied in self._resolver.calls.targets(callee.values, arguments):
+            tied = _nearest(tied, unit)
+            runs += tied
+            if unit.language.one_target and len({(one.unit, one.definition.id) for one in tied}) > 1:
+                rule = Rule.AMBIGUOUS
+        rule = max([rule, *[arguments.receivers.get(one, rule) for one in runs]])
         holders = [target for target in callee.targets if target.definition.kind not in _RUNNABLE]
-        verdicts = _verdicts(runs, callee.rule) + _verdicts(holders, callee.named_by)
-        return verdicts or _unresolved(callee, runs)
+        return _verdicts(runs, rule) + _verdicts(holders, callee.named_by) or _unresolved(callee, runs)
+
+    def _named(self, found: Found, unit: Unit) -> _Verdicts:
+        if targets := found.targets:
+            defined = [one for one in targets if not one.definition.flags & Flag.PROTOTYPE] or list(targets)
+            return _verdicts(_nearest(defined, unit), found.named_by) or _unresolved(found, targets)
+        modules = [value for value in found.values if type(value) is Module]
+        files = [(found.rule, module.path) for module in modules if module.path]
+        # A namespace of ours is no file and no symbol, and yet is not from outside.
+        world = self._resolver.world
+        is_ours = files or any(
+            is_shared(one.scope) and world.has_namespace(one.scope, False) for one in modules
+        )
+        return files if is_ours else _unresolved(found, ())
 
 
-def _named(found: Found) -> _Verdicts:
-    if found.targets:
-        return _verdicts(found.targets, found.named_by) or _unresolved(found, found.targets)
-    files = [(found.rule, value.path) for value in found.values if type(value) is Module and value.path]
-    return files or _unresolved(found, ())
+def _nearest(targets: list[Entity], asker: Unit) -> list[Entity]:
+    """Of namesakes in a shared scope, keep those of the nearest file, and of a class its first part."""
+    if len(targets) <= 1:
+        return targets
+    first = targets[0].definition
+    is_class = first.kind in CLASS_KINDS and all(one.definition.opens == first.opens for one in targets)
+    if is_class or (
+        asker.language.one_target and all(one.definition.scope == first.scope for one in targets)
+    ):
+        nearness = [_nearness(asker.path, one.unit.path) for one in targets]
+        targets = [one for one, near in zip(targets, nearness, strict=True) if near == max(nearness)]
+    return targets[:1] if is_class else targets
+
+
+def _nearness(one: str, other: str) -> int:
+    return len(set(folders_of(one)) & set(folders_of(other))) + (one == other)
 
 
 def _verdicts(targets: Sequence[Entity], rule: int) -> _Verdicts:

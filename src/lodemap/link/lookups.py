@@ -14,6 +14,8 @@ from lodemap.model.terms import Op
 
 EXISTS: Final = "?exists"
 FOLDER: Final = "?folder"
+LISTING: Final = "?listing"
+NAMESPACE: Final = "?namespace"
 NAMED: Final = "?named"
 TEXT: Final = "?text"
 
@@ -24,12 +26,18 @@ def lookup_key(scope: str, name: str) -> int:
 
 def shared_keys(interface: Interface) -> set[int]:
     """List the lookups in shared scopes that a file has an answer to."""
-    return {lookup_key(d.scope, d.name) for d in interface.definitions if is_shared(d.scope)}
+    names = {lookup_key(d.scope, d.name) for d in interface.definitions if is_shared(d.scope)}
+    return names | namespace_keys(interface)
+
+
+def namespace_keys(interface: Interface | None) -> set[int]:
+    return {lookup_key(NAMESPACE, scope) for scope in interface.namespaces} if interface else set()
 
 
 def presence_keys(path: str) -> set[int]:
     """List the lookups that change when a file comes or goes, apart from those of its folders."""
-    return {lookup_key(EXISTS, path), lookup_key(NAMED, posixpath.basename(path))}
+    folder, name = posixpath.split(path)
+    return {lookup_key(EXISTS, path), lookup_key(NAMED, name), lookup_key(LISTING, folder)}
 
 
 def folders_of(path: str) -> Iterator[str]:

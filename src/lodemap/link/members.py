@@ -10,6 +10,7 @@ from lodemap.link.values import (
     PERHAPS_OUTSIDE,
     Evaluate,
     EvaluateIn,
+    External,
     Found,
     Function,
     Instance,
@@ -25,7 +26,7 @@ from lodemap.link.values import (
     weakened,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, is_shared
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, inner_scope, is_shared
 from lodemap.model.language import Language, Module
 from lodemap.model.links import Rule
 from lodemap.model.terms import CONSTRUCTOR, WILDCARD
@@ -69,6 +70,12 @@ class Members:
             case Super(of):
                 instances = [one for one in concrete((of,)) if type(one) is Instance]
                 return searched([self._of_instance(one, of, name, space, static, True) for one in instances])
+            case External(type_name) if type_name and language.extensions:
+                extensions = self._classes.extensions(type_name, value, language)
+                found = searched(
+                    [self._of_instance(one, receiver, name, space, static, False) for one in extensions]
+                )
+                return PERHAPS_OUTSIDE if found is MISSING else found
             case Tuple() if instance := self._classes.of_tuple(value, language):
                 return self._of_instance(instance, receiver, name, space, static, False)
         return PERHAPS_OUTSIDE
@@ -80,6 +87,8 @@ class Members:
         found = self.denote(entities, space) if entities else MISSING
         if found.values or found.targets:
             return found
+        if namespace := self._namespace(module.scope, name):
+            return namespace
         # An import that led nowhere may be a package's import of its own submodule.
         offered = self._through_wildcards(module, name, space, language)
         if offered is not MISSING and offered is not PERHAPS_OUTSIDE:
@@ -87,6 +96,11 @@ class Members:
         if not starred and (inner := language.submodule(self._world, module, name)):
             return Found((inner,))
         return NOTHING if entities else offered
+
+    def _namespace(self, scope: str, name: str) -> Found | None:
+        if is_shared(scope) and self._world.has_namespace(inner := inner_scope(scope, name)):
+            return Found((Module(inner),))
+        return None
 
     def _through_wildcards(self, module: Module, name: str, space: int, language: Language) -> Found:
         miss = PERHAPS_OUTSIDE if is_shared(module.scope) else MISSING
@@ -109,7 +123,8 @@ class Members:
             _NOT_INHERITED, self._inherited, instance.cls, name, space, static, above
         )
         if not entities:
-            return PERHAPS_OUTSIDE if is_open else MISSING
+            namespace = self._namespace(instance.cls.definition.opens, name) if static else None
+            return namespace or (PERHAPS_OUTSIDE if is_open else MISSING)
         found = self.denote(entities, space, instance, receiver)
         first = entities[0].definition
         if first.kind is Kind.FIELD and (found.rule > Rule.DECLARED or not found.values):
@@ -123,14 +138,20 @@ class Members:
     def _inherited(self, cls: Entity, name: str, space: int, static: bool, above: bool) -> _Inherited:
         """Find the nearest definitions of a member, and tell whether the class has unseen members."""
         lineage = self._classes.lineage(cls)
-        apart = cls.unit.language.statics_apart and name != CONSTRUCTOR
+        language = cls.unit.language
+        apart = language.statics_apart and name != CONSTRUCTOR
+        gathers = language.inherits_overloads and name != CONSTRUCTOR
+        found: list[Entity] = []
         for scope in list(lineage.ancestors)[above:]:
             entities: Sequence[Entity] = self._world.lookup(scope, name)
             if entities and apart:
                 entities = [entity for entity in entities if _is_static(entity) == static]
             if entities and (entities := _preferred(entities, space)):
-                return tuple(entities), lineage.is_open
-        return (), lineage.is_open
+                functions = [entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]
+                found += functions if found else entities
+                if not (gathers and functions):
+                    break
+        return tuple(found), lineage.is_open
 
     def denote(
         self,
@@ -158,7 +179,7 @@ class Members:
             elif kind in CLASS_KINDS and definition.opens not in classes:
                 classes.add(definition.opens)
                 parts.append(Found((Type(Instance(entity)),), Rule.SCOPE, (entity,)))
-            elif kind is Kind.TYPE:
+            elif kind is Kind.TYPE or kind is Kind.EXTENSION:
                 parts.append(Found(tuple(map(Type, self.value_of(entity).values)), Rule.SCOPE, (entity,)))
             elif kind is Kind.MODULE:
                 module = self.value_of(entity).values if definition.value else (Module(definition.opens),)

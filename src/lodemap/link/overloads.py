@@ -7,17 +7,11 @@ from lodemap.link.arguments import Arguments
 from lodemap.link.classes import Classes
 from lodemap.link.values import External, Function, Instance, Signature, Tuple, Type, Value, Values, Variable
 from lodemap.link.world import Entity
-from lodemap.model.facts import Parameter, Passing
-from lodemap.model.language import Language
+from lodemap.model.facts import Flag, Parameter, Passing
+from lodemap.model.language import Fit, Language
+from lodemap.model.links import Rule
 
-# What it costs to pass an argument to a parameter. The overload with the lowest sum wins.
-_EXACT: Final = 0
-_SUBTYPE: Final = 10
-_GENERIC: Final = 40
-_UNSURE: Final = 50
-_UNLIKELY: Final = 200
-_MISMATCH: Final = 1000
-_VARIADIC: Final = 45
+_VARIADIC_COST: Final = 45
 
 
 class Overloads:
@@ -33,55 +27,121 @@ class Overloads:
 
     def choose(self, entities: tuple[Entity, ...], arguments: Arguments) -> list[Entity]:
         """Return the best overloads, in their own order. There are several if they tie."""
-        if len(entities) == 1:
-            return [entities[0]]
+        entities = tuple([entity for entity in entities if self._takes_receiver(entity, arguments)])
+        if len(entities) <= 1:
+            return list(entities)
         matches = [(entity, *arguments.match(entity.definition.parameters)) for entity in entities]
         viable = {entity: pairs for entity, pairs, agrees in matches if agrees}
         if len(viable) <= 1:
             return list(viable or entities)
         costs = {entity: self._cost(entity, pairs, arguments) for entity, pairs in viable.items()}
         lowest = min(costs.values())
-        return [entity for entity, cost in costs.items() if cost == lowest]
+        tied = [entity for entity, cost in costs.items() if cost == lowest]
+        # Of a method and those that it overrides, the nearest is meant.
+        nearest = tied[0].definition.scope
+        return (
+            [one for one in tied if one.definition.scope == nearest]
+            if arguments.language.one_target
+            else tied
+        )
+
+    def defined(self, chosen: list[Entity], namesakes: tuple[Entity, ...]) -> list[Entity]:
+        """Replace each prototype by the definitions that it announces."""
+        found = []
+        for entity in chosen:
+            twins = []
+            if entity.definition.flags & Flag.PROTOTYPE:
+                count = len(entity.definition.parameters)
+                twins = [one for one in namesakes if len(one.definition.parameters) == count]
+                if len(twins) > 2:
+                    twins = [one for one in twins if self.shape(one) == self.shape(entity)]
+            found += [one for one in twins if not one.definition.flags & Flag.PROTOTYPE] or [entity]
+        return list(dict.fromkeys(found))
+
+    def shape(self, entity: Entity) -> tuple[Values, ...]:
+        return tuple([self._parameter_type(entity, one) for one in entity.definition.parameters])
+
+    def _takes_receiver(self, entity: Entity, arguments: Arguments) -> bool:
+        parameters = entity.definition.parameters
+        if not (parameters and parameters[0].passing & Passing.RECEIVER and len(arguments)):
+            return True
+        wanted = self._parameter_type(entity, parameters[0])
+        fit = self._best_fit(arguments[0].values, wanted, arguments.language)
+        if fit < Fit.UNLIKELY:
+            sure = fit < Fit.UNSURE and arguments[0].values
+            arguments.receivers[entity] = arguments[0].rule if sure else Rule.AMBIGUOUS
+        return fit < Fit.UNLIKELY
 
     def _cost(self, entity: Entity, pairs: dict[int, Parameter], arguments: Arguments) -> int:
-        cost = _VARIADIC * any(p.passing & Passing.VARIADIC for p in entity.definition.parameters)
+        cost = _VARIADIC_COST * any(p.passing & Passing.VARIADIC for p in entity.definition.parameters)
         for position, parameter in pairs.items():
             wanted = self._parameter_type(entity, parameter)
             cost += self._best_fit(arguments[position].values, wanted, arguments.language)
         return cost
 
     def _best_fit(self, given: Values, wanted: Values, language: Language) -> int:
-        return min([self._fit(one, other, language) for one in given for other in wanted], default=_UNSURE)
+        return min([self._fit(one, other, language) for one in given for other in wanted], default=Fit.UNSURE)
 
     def _fit(self, given: Value, wanted: Value, language: Language) -> int:
         match given, wanted:
+            case Variable(name), Variable(other_name) if name == other_name:
+                return Fit.EXACT
             case _, Variable(_, bound):
-                return max(_GENERIC, self._best_fit((given,), bound, language)) if bound else _GENERIC
+                return max(Fit.GENERIC, self._best_fit((given,), bound, language)) if bound else Fit.GENERIC
             case Variable(_, bound), _:
                 return self._best_fit(bound, (wanted,), language)
-            case _, External():
-                return _UNSURE
-            case External(), Instance(cls):
-                return _UNSURE if cls.unit.is_prelude else _UNLIKELY
-            case External(), _:
-                return _UNSURE
             case Type(one), Type(other):
                 return self._fit(one, other, language)
             case Tuple(items), Tuple(others):
-                return _EXACT if len(items) == len(others) else _MISMATCH
+                return Fit.EXACT if len(items) == len(others) else Fit.MISMATCH
+        one_name, other_name = _type_name(given), _type_name(wanted)
+        converted = language.conversion(one_name, other_name) if one_name != other_name else None
+        return self._unconverted_fit(given, wanted, language) if converted is None else converted
+
+    def _unconverted_fit(self, given: Value, wanted: Value, language: Language) -> int:
+        match given, wanted:
+            case External(name, inner), External(other, wanted_inner) if name and name == other:
+                return self._arguments_fit(inner, wanted_inner, language)
+            case Instance(cls), External(name) if name and not self._classes.lineage(cls).is_open:
+                return Fit.UNLIKELY
+            case External(), Instance(cls):
+                return Fit.UNSURE if cls.unit.is_prelude else Fit.UNLIKELY
+            case (External(), _) | (_, External()):
+                return Fit.UNSURE
             case Tuple() as items, Instance() if instance := self._classes.of_tuple(items, language):
                 return self._fit(instance, wanted, language)
-            case Instance() as instance, Instance(cls):
-                return self._inherits(instance, cls)
+            case Instance() as instance, Instance() as other_instance:
+                return self._inherits(instance, other_instance, language)
             case (Function() | Signature() | Type(), _) | (_, Signature()):
-                callable_both = self._signatures(given, language) and self._signatures(wanted, language)
-                return _EXACT if callable_both else _MISMATCH
-        return _MISMATCH
+                offered, taken = self._signatures(given, language), self._signatures(wanted, language)
+                if offered and taken:
+                    return Fit.SUBTYPE * (len(offered[0].parameters) != len(taken[0].parameters))
+        return Fit.MISMATCH
 
-    def _inherits(self, given: Instance, wanted: Entity) -> int:
-        lineage = self._classes.lineage(given.cls)
-        scopes = list(lineage.ancestors)
-        if wanted.definition.opens in scopes:
-            distance = scopes.index(wanted.definition.opens)
-            return min(_SUBTYPE + distance, _GENERIC - 1) if distance else _EXACT
-        return _UNLIKELY if lineage.is_open and wanted.unit.is_prelude else _MISMATCH
+    def _inherits(self, given: Instance, wanted: Instance, language: Language) -> int:
+        lineage, scope = self._classes.lineage(given.cls), wanted.cls.definition.opens
+        seen = self._classes.ancestor(given, scope)
+        if seen is None:
+            return Fit.UNLIKELY if lineage.is_open and wanted.cls.unit.is_prelude else Fit.MISMATCH
+        distance = 0 if seen is given else list(lineage.ancestors).index(scope)
+        cost = min(Fit.SUBTYPE + distance, Fit.GENERIC - 2) if distance else Fit.EXACT
+        return cost + self._arguments_fit(seen.arguments, wanted.arguments, language)
+
+    def _arguments_fit(
+        self, given: tuple[Values, ...], wanted: tuple[Values, ...], language: Language
+    ) -> int:
+        """Type arguments only break ties, unless they plainly disagree."""
+        fits = [self._best_fit(one, other, language) for one, other in zip(given, wanted, strict=False)]
+        worst = max(fits, default=Fit.EXACT)
+        return Fit.UNLIKELY if worst >= Fit.MISMATCH else int(worst > Fit.EXACT)
+
+
+def _type_name(value: Value) -> str:
+    match value:
+        case Instance(cls):
+            return cls.definition.name
+        case External(name):
+            return name
+        case Function() | Signature():
+            return "<function>"
+    return "<other>"

@@ -14,8 +14,11 @@ MAX_UNION: Final = 48
 MAX_NESTING: Final = 4
 
 
-class External(Struct, frozen=True, gc=False):
-    """A value from outside the repository."""
+class External(Struct, frozen=True):
+    """A value from outside the repository. Where its type was written down, that has a name."""
+
+    name: str = ""
+    arguments: tuple["Values", ...] = ()
 
 
 class Instance(Struct, frozen=True):
@@ -137,6 +140,8 @@ def substitute(values: Values, bindings: Bindings | None, room: int = MAX_NESTIN
         match value:
             case Instance(cls, arguments) if arguments:
                 result.append(Instance(cls, _each(arguments, bindings, room)))
+            case External(name, arguments) if arguments:
+                result.append(External(name, _each(arguments, bindings, room)))
             case Variable(name, bound) if bindings is not None:
                 actual = bindings.get(name)
                 result += substitute(actual, None, room) if actual else substitute(bound, bindings, room)
@@ -163,7 +168,7 @@ def variables_in(values: Values) -> set[str]:
         match value:
             case Variable(name):
                 names.add(name)
-            case Instance(_, nested) | Tuple(nested):
+            case Instance(_, nested) | External(_, nested) | Tuple(nested):
                 names.update(*map(variables_in, nested))
             case Type(of):
                 names |= variables_in((of,))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar, TypeVarTuple, cast
 
-from lodemap.link.lookups import EXISTS, FOLDER, NAMED, TEXT, lookup_key
+from lodemap.link.lookups import EXISTS, FOLDER, LISTING, NAMED, NAMESPACE, TEXT, lookup_key
 from lodemap.link.memo import Memo
 from lodemap.model.facts import Definition, Interface, is_shared
 from lodemap.model.language import Language, Layout
@@ -54,6 +54,7 @@ class World:
         self._sources = sources
         self._units: dict[str, Unit | None] = {}
         self._preludes: dict[str, _Names] = {}
+        self._prelude_namespaces: set[str] = set()
         self.terms_loaded = 0
 
     def unit(self, path: str) -> Unit | None:
@@ -72,18 +73,26 @@ class World:
             return unit.names.get((scope, name), ()) if unit else ()
         units = filter(None, map(self.unit, self._sources.definers(key)))
         found = tuple(entity for unit in units for entity in unit.names.get((scope, name), ()))
-        return found + self._prelude(scope.split("/", 2)[1]).get((scope, name), ())
+        return found + self._prelude(scope).get((scope, name), ())
+
+    def has_namespace(self, scope: str, in_prelude: bool = True) -> bool:
+        key = lookup_key(NAMESPACE, scope)
+        self.memo.record(key)
+        self._prelude(scope)
+        return (in_prelude and scope in self._prelude_namespaces) or self._sources.is_defined(key)
 
     def touch(self, entity: Entity) -> None:
         """Record the use of a definition that was reached without a lookup."""
         self.memo.record(lookup_key(entity.definition.scope, entity.definition.name))
 
-    def _prelude(self, family: str) -> _Names:
+    def _prelude(self, scope: str) -> _Names:
+        family = scope.split("/", 2)[1]
         if family not in self._preludes:
             language, interfaces = self._sources.prelude(family)
             names = self._preludes[family] = {}
             for path, interface in interfaces.items():
                 _enter(names, Unit(path, language, interface).entities)
+                self._prelude_namespaces.update(interface.namespaces)
         return self._preludes[family]
 
     def exists(self, path: str) -> bool:
@@ -97,6 +106,10 @@ class World:
     def named(self, name: str) -> Sequence[str]:
         self.memo.record(lookup_key(NAMED, name))
         return self._sources.named(name)
+
+    def files_in(self, folder: str) -> Sequence[str]:
+        self.memo.record(lookup_key(LISTING, folder))
+        return self._sources.files_in(folder)
 
     def text(self, path: str) -> str:
         self.memo.record(lookup_key(TEXT, path))

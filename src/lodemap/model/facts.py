@@ -23,6 +23,8 @@ class Kind(StrEnum):
     ENUM = "enum"
     TYPE = "type"
     """Another name for a type."""
+    EXTENSION = "extension"
+    """A block that adds members and bases to a type which is declared elsewhere. See `Builder.extend`."""
     FUNCTION = "function"
     METHOD = "method"
     CONSTRUCTOR = "constructor"
@@ -47,7 +49,9 @@ class Flag:
     """Counts only where no namesake in its scope lacks this bit."""
     NO_WILDCARD: Final = 4
     """A wildcard import does not bring it along."""
-    ABSTRACT: Final = 8
+    ABSTRACT: Final = 16
+    PROTOTYPE: Final = 8
+    """Takes part in choosing an overload, but links go to the definition with its parameters, if any."""
 
 
 class Passing:
@@ -60,6 +64,8 @@ class Passing:
     """Takes all further named arguments."""
     KEYWORD_ONLY: Final = 8
     BY_REFERENCE: Final = 16
+    RECEIVER: Final = 32
+    """The first parameter of an extension function. A call whose first argument does not fit is not its."""
 
 
 class Parameter(Struct, frozen=True, array_like=True, gc=False):
@@ -96,6 +102,8 @@ class Interface(Struct, frozen=True, array_like=True, gc=False):
 
     terms: list[Term]
     definitions: list[Definition]
+    namespaces: list[str]
+    """The shared scopes that it declares, and those around them. Their last names need no definition."""
 
 
 class WrittenParameter(Struct, frozen=True, array_like=True, gc=False):
@@ -105,6 +113,8 @@ class WrittenParameter(Struct, frozen=True, array_like=True, gc=False):
     type: str = ""
     default: str = ""
     passing: int = 0
+    keys: tuple["WrittenParameter", ...] = ()
+    """The entries of an array or a record that its documentation describes."""
 
 
 class Declaration(Struct, array_like=True, gc=False):
@@ -171,6 +181,11 @@ class Facts(Struct, frozen=True, gc=False):
 
 def is_shared(scope: str) -> bool:
     return scope.startswith("/")
+
+
+def inner_scope(shared: str, name: str) -> str:
+    """Return the key of a namespace or a type inside a shared scope."""
+    return f"{shared}{name}" if shared.endswith("/") else f"{shared}.{name}"
 
 
 def symbol_id(path: str, local_id: str) -> str:

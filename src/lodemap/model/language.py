@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar, TypeVarTuple
+from typing import Final, Protocol, TypeVar, TypeVarTuple
 
 from msgspec import Struct
 
@@ -20,6 +20,18 @@ class Module(Struct, frozen=True, gc=False):
     """The file that an import of it depends on, if there is one."""
 
 
+class Fit:
+    """What it costs to pass an argument to a parameter. The overload with the lowest sum wins."""
+
+    EXACT: Final = 0
+    SUBTYPE: Final = 10
+    """To this is added the distance, up to just below GENERIC."""
+    GENERIC: Final = 40
+    UNSURE: Final = 50
+    UNLIKELY: Final = 200
+    MISMATCH: Final = 1000
+
+
 class Layout(Protocol):
     """The repository's files. Each question is recorded, so that a changed answer links the asker again."""
 
@@ -31,6 +43,9 @@ class Layout(Protocol):
     def named(self, name: str) -> Sequence[str]:
         """List the paths of all files with this base name, sorted."""
 
+    def files_in(self, folder: str) -> Sequence[str]:
+        """List the paths of the files directly in a folder, sorted."""
+
     def text(self, path: str) -> str:
         """Read a manifest. One that is missing or unreadable is empty."""
 
@@ -41,14 +56,21 @@ class Layout(Protocol):
 class Language(ABC):
     """One language: bytes to facts, and the rules by which its names are looked up."""
 
-    family: str
-    """Languages that can call each other share this. It names their shared scopes and their prelude."""
     iteration: tuple[str, ...] = ()
     """The methods to call, one on the result of the other, to get an element of a collection."""
     tuple_class: tuple[str, str] | None = None
     """The scope and name of the prelude class that gives tuples their members."""
     statics_apart: bool = False
     """Instances cannot reach static members, and classes cannot reach the others."""
+    one_target: bool = False
+    """A compiler picks one target for each call, so overloads that tie are each only possible.
+
+    Of equal definitions in several files, such as those of separate programs, the nearest is meant.
+    """
+    inherits_overloads: bool = False
+    """A method does not hide the inherited ones of the same name."""
+    extensions: str = ""
+    """The shared scope of its extensions, if it has them."""
 
     @abstractmethod
     def extract(self, path: str, source: bytes) -> Facts:
@@ -64,4 +86,11 @@ class Language(ABC):
 
     def submodule(self, layout: Layout, parent: Module, name: str) -> Module | None:
         """Find a member of a module that no file defines, because it is a file itself."""
+        return None
+
+    def conversion(self, given: str, wanted: str) -> int | None:
+        """Give the `Fit` of an implicit conversion, such as "int" to "long", or None to go by inheritance.
+
+        Types go by their last name. A function is "<function>", and an external value of no known type "".
+        """
         return None

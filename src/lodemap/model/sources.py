@@ -18,6 +18,11 @@ class Sources(Protocol):
     def definers(self, lookup: int) -> Sequence[str]:
         """List the files that define a name in a shared scope, sorted."""
 
+    def is_defined(self, lookup: int) -> bool:
+        """Tell whether there is any such file, of which there may be thousands."""
+
+    def files_in(self, folder: str) -> Sequence[str]: ...
+
     def exists(self, path: str) -> bool: ...
 
     def has_folder(self, folder: str) -> bool: ...

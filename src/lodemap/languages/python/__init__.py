@@ -7,7 +7,6 @@ from lodemap.model.language import Language, Layout, Module
 
 
 class Python(Language):
-    family = "python"
     iteration = ("__iter__", "__next__")
     tuple_class = (modules.PRELUDE, "tuple")
 

@@ -45,26 +45,15 @@ def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
 
 
 def _with_arguments(r: Reader, callee: Slot, nodes: list[Node]) -> Slot:
-    values: list[Slot] = []
-    labels, lambdas = [], []
-    for node in nodes:
-        kind, label = node.type, ""
+    labels = [""] * len(nodes)
+    for position, node in enumerate(nodes):
+        kind = node.type
         if kind == "keyword_argument":
             parts = node.named_children
-            label, node = r.text(parts[0]), parts[-1]
-            kind = node.type
+            labels[position], nodes[position] = r.text(parts[0]), parts[-1]
         elif kind in ("list_splat", "dictionary_splat"):
-            label = WILDCARD
-        labels.append(label)
-        if kind == "lambda":
-            lambdas.append((len(values), node))
-        values.append(UNKNOWN if kind == "lambda" else r.read(node))
-    if not any(labels):
-        labels = []
-    for position, node in lambdas:
-        expected = r.terms.expected(r.terms.call(callee, values, labels), position)
-        values[position] = r.terms.signature((), read_lambda(r, node, expected))
-    return r.terms.call(callee, values, labels)
+            labels[position] = WILDCARD
+    return r.apply(callee, nodes, _TAKE_EXPECTED, labels)
 
 
 def _super(r: Reader, _: Node, nodes: list[Node]) -> Slot:
@@ -123,6 +112,9 @@ def _getattr(r: Reader, _: Node, nodes: list[Node]) -> Slot:
     return r.refer(Use.READ, nodes[1].named_children[1], term, name)
 
 
+_TAKE_EXPECTED: Final = {
+    "lambda": lambda r, node, expected: r.terms.signature((), read_lambda(r, node, expected))
+}
 _FROM_TYPING: Final = ("cast", "TypeVar")
 _SPECIAL: Final[dict[str, Callable[[Reader, Node, list[Node]], Slot | None]]] = {
     "super": _super,

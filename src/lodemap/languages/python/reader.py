@@ -8,9 +8,9 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.builder import Builder
 from lodemap.languages.flow import Flow
 from lodemap.languages.python.modules import PRELUDE
+from lodemap.languages.walker import Walker
 from lodemap.model.facts import Definition, Use, is_shared
 from lodemap.model.terms import UNKNOWN, Slot
 
@@ -59,10 +59,9 @@ class Frame:
         self.is_enum = False
 
 
-class Reader(Builder):
+class Reader(Walker):
     def __init__(self, path: str, source: bytes, handlers: Mapping[str, Handler]) -> None:
-        super().__init__(path, source)
-        self._handlers = handlers
+        super().__init__(path, source, handlers)
         scope = PRELUDE if is_shared(path) else path
         self.module = self.frame = Frame(Level.MODULE, scope, "", None, Flow(self.terms))
         self.prelude = self.terms.places(self.terms.scope(PRELUDE))
@@ -77,16 +76,6 @@ class Reader(Builder):
         """The entries of `__all__`, with None for one that is computed."""
         self.in_fallback = False
         """Inside `except`, whose imports stand in for those that failed."""
-
-    def read(self, node: Node | None) -> Slot:
-        """Record the references and definitions below a node, and return its value."""
-        if node is None:
-            return UNKNOWN
-        if handler := self._handlers.get(node.type):
-            return handler(self, node) or UNKNOWN
-        for child in node.named_children:
-            self.read(child)
-        return UNKNOWN
 
     def local(self, name: str) -> Slot | None:
         """Return what a name holds, unless it is a global."""

@@ -1,0 +1,103 @@
+"""One pass over a syntax tree, by a table of handlers."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from tree_sitter import Node
+
+from lodemap.languages.builder import Builder
+from lodemap.model.facts import Declaration, Definition, Parameter, WrittenParameter
+from lodemap.model.terms import RESULT, UNKNOWN, Slot
+
+Handlers = Mapping[str, Callable[[Any, Node], Slot | None]]
+"""By node type: functions of a language's own walker that read a node and may return its value."""
+Expecting = Mapping[str, Callable[[Any, Node, Slot], Slot]]
+"""The same for nodes such as lambdas, which are also given the type that is expected of them."""
+
+
+class Walker(Builder):
+    def __init__(self, path: str, source: bytes, handlers: Handlers) -> None:
+        super().__init__(path, source)
+        self._handlers = handlers
+
+    def read(self, node: Node | None) -> Slot:
+        """Record the references and definitions below a node, and return its value.
+
+        A node without a handler, a syntax error included, has its children read.
+        """
+        if node is None:
+            return UNKNOWN
+        if handler := self._handlers.get(node.type):
+            return handler(self, node) or UNKNOWN
+        for child in node.named_children:
+            self.read(child)
+        return UNKNOWN
+
+    def field(self, node: Node, name: str) -> Slot:
+        return self.read(node.child_by_field_name(name))
+
+    def apply(
+        self,
+        callee: Slot,
+        arguments: Sequence[Node],
+        expecting: Expecting,
+        labels: Sequence[str] = (),
+        types: Sequence[Slot] = (),
+        result: Slot = UNKNOWN,
+    ) -> Slot:
+        """Read the arguments of a call and return its term. Those in `expecting` are read after the rest.
+
+        Args:
+            callee: What is called.
+            arguments: Their expressions.
+            expecting: How to read those that take their types from the callee.
+            labels: As for `Terms.call`.
+            types: Explicit type arguments.
+            result: The type that the result is expected to have.
+        """
+        values = [UNKNOWN if node.type in expecting else self.read(node) for node in arguments]
+        if result != UNKNOWN:
+            values.append(result)
+            labels = [*(labels or [""] * len(arguments)), RESULT]
+        elif not any(labels):
+            labels = ()
+        for position, node in enumerate(arguments):
+            if values[position] == UNKNOWN and node.type in expecting:
+                expected = self.terms.expected(self.terms.call(callee, values, labels, types), position)
+                values[position] = expecting[node.type](self, node, expected)
+        return self.terms.call(callee, values, labels, types)
+
+
+class BlockWalker(Walker):
+    """For languages whose locals belong to a block and keep one type."""
+
+    def __init__(self, path: str, source: bytes, handlers: Handlers) -> None:
+        super().__init__(path, source, handlers)
+        self.locals: dict[str, Slot] = {}
+        self.type_variables: dict[str, Slot] = {}
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        """Let the locals and type parameters that are bound inside end with it."""
+        outer = self.locals, self.type_variables
+        self.locals, self.type_variables = self.locals.copy(), self.type_variables.copy()
+        yield
+        self.locals, self.type_variables = outer
+
+    def read_block(self, node: Node) -> Slot:
+        """Read the children in a block of their own, and return the value of the last."""
+        value = UNKNOWN
+        with self.block():
+            for child in node.named_children:
+                value = value if child.is_extra and not child.is_error else self.read(child)
+        return value
+
+
+def set_parameters(
+    definition: Definition, declaration: Declaration, parameters: Iterable[tuple[WrittenParameter, Slot]]
+) -> None:
+    """Give a function its parameters, each as written and with the term of its type."""
+    pairs = list(parameters)
+    declaration.parameters = tuple([written for written, _ in pairs])
+    definition.parameters = tuple([Parameter(written.name, slot, written.passing) for written, slot in pairs])
