@@ -109,7 +109,23 @@ def test_a_long_function_shows_the_part_that_matters(repo, task, shown):
     repo.save("long.py", "".join(["def run():\n", *steps[:120], "    refund()\n", *steps[120:]]).encode())
     [code] = repo.ask("orient", task)["code"]
     assert shown in code["text"]
-    assert code["last_line"] - code["line"] < 60
+    assert code["last_line"] - code["line"] < 100
+    assert "next: read long.py::run" in repo.run("orient", task)
+
+
+def test_a_function_owns_its_comment_and_its_closures(repo):
+    repo.write("""
+        #- wait.ts
+        export const other = 1;
+        /**
+         * Debounces a stream.
+         */
+        export const wait = () => {
+            const emit = () => flush();
+            return emit;
+        };
+    """)
+    assert ids(repo.ask("orient", "debounce")) == ids(repo.ask("orient", "flush")) == ["wait.ts::wait"]
 
 
 def test_a_method_is_reached_through_the_one_it_overrides(repo):

@@ -26,7 +26,7 @@ def best_span(index: Index, hit: Hit, weights: Mapping[str, float], most: int) -
     if last - first < most:
         return first, last
     worth = _own_lines(index, hit, weights)
-    if not (hit.line or (hit.symbol and hit.symbol.kind in FUNCTION_KINDS)):
+    if not hit.line:
         # The members of a class or a module are hits of their own, so stay between two of them.
         first, last = _best_run(worth) or (first, last)
         if last - first < most:
@@ -51,9 +51,9 @@ def _densest(worth: list[float], width: int) -> int:
 
 
 def _own_lines(index: Index, hit: Hit, weights: Mapping[str, float]) -> dict[int, float]:
-    """Score each line of a hit, by its number. Those of the symbols nested in it are left out."""
+    """Score each line of a hit, by its number. The members of a class or a module are left out."""
     lines = dict(enumerate(index.lines(hit.file.path)[hit.first_line - 1 : hit.last_line], hit.first_line))
-    if hit.symbol:
+    if hit.symbol and hit.symbol.kind not in FUNCTION_KINDS:
         nested = index.rows(
             "SELECT first_line, last_line FROM symbols"
             " WHERE file = ? AND number > ? AND first_line >= ? AND last_line <= ? AND kind != ?",

@@ -13,13 +13,22 @@ from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import FUNCTION_KINDS
 from lodemap.model.files import Role
-from lodemap.operations.navigate.shared import Quoter, brief_row, excerpt, file_row, link_rows, symbol_row
+from lodemap.operations.navigate.shared import (
+    Quoter,
+    brief_row,
+    call,
+    excerpt,
+    file_row,
+    link_rows,
+    symbol_row,
+)
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SymbolRow
 
 _QUOTED_HITS: Final = 6
 _CODE_BYTES: Final = 8000
 """Leaves room for the other sections in the default budget."""
+_BEST_FUNCTION_LINES: Final = 100
 _FUNCTION_LINES: Final = 50
 _OTHER_LINES: Final = 24
 _CLOSE_TO_BEST: Final = 0.6
@@ -59,6 +68,11 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
     shown = _symbols(list(quoted))
     most = min(limit, _NEIGHBOURS)
     called = neighbours.in_turns(neighbours.callees(index, symbol, ranking.scores) for symbol in shown)
+    partial = [
+        row.id
+        for hit, row in quoted.items()
+        if _is_function(hit) and (row.line, row.last_line) != (hit.first_line, hit.last_line)
+    ]
     listed = {row.id for row in symbols}
     return Orientation(
         files=files,
@@ -72,11 +86,16 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
             :most
         ],
         limits=query.limits,
+        next=(call("read", *partial),) if partial else (),
     )
 
 
 def _symbols(hits: Sequence[Hit]) -> list[Symbol]:
     return [hit.symbol for hit in hits if hit.symbol and hit.symbol.number]
+
+
+def _is_function(hit: Hit) -> bool:
+    return hit.symbol is not None and hit.symbol.kind in FUNCTION_KINDS
 
 
 def _summary(symbol: Symbol) -> SymbolRow:
@@ -91,7 +110,9 @@ def _quote(index: Index, quoter: Quoter, ranking: Ranking, most: int) -> dict[Hi
     for hit in ranking.hits[:most]:
         if hit.score < _CLOSE_TO_BEST * ranking.hits[0].score:
             break
-        size = _FUNCTION_LINES if hit.symbol and hit.symbol.kind in FUNCTION_KINDS else _OTHER_LINES
+        size = _OTHER_LINES
+        if _is_function(hit):
+            size = _FUNCTION_LINES if quoted else _BEST_FUNCTION_LINES
         first, last = best_span(index, hit, ranking.scores.weights, size)
         for row in (row for row in quoted.values() if row.path == hit.file.path):
             if row.line <= first <= row.last_line:
