@@ -15,7 +15,10 @@ from lodemap.languages.typescript.reader import FUNCTIONS, Handler, Reader, firs
 from lodemap.model.facts import Kind, Use
 from lodemap.model.terms import EXTERNAL, RESULT, UNKNOWN, WILDCARD, Slot
 
-_TAKES_CONTEXT: Final = FUNCTIONS | {"object", "array", "call_expression", "new_expression"}
+_CALLS: Final = frozenset({"call_expression", "new_expression"})
+_TAKES_CONTEXT: Final = (
+    FUNCTIONS | _CALLS | {"object", "array", "ternary_expression", "parenthesized_expression"}
+)
 _NO_RECEIVER: Final = frozenset({"this", "null", "undefined"})
 _TEST: Final = re.compile(
     r"(?:[fx]?it|x?test|specify|Deno\.test)(?!\.(?:describe|step|before|after))\b(?![$])"
@@ -90,7 +93,7 @@ def _apply(
     labels = labels if any(labels) else []
     for position in sorted(later, key=lambda position: kinds[position] in FUNCTIONS):
         wanted = UNKNOWN
-        if kinds[position] not in ("call_expression", "new_expression") or _has_callback(arguments[position]):
+        if kinds[position] not in _CALLS or _has_callback(arguments[position]):
             wanted = terms.expected(terms.call(function, values, labels, types), position)
         values[position] = reader.read(arguments[position], wanted)
     return terms.call(function, values, labels, types)

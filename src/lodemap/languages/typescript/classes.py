@@ -59,8 +59,6 @@ def declare_class(reader: Reader, statement: Node, name_node: Node, node: Node, 
     is_interface = node.type == "interface_declaration"
     kind, spaces = (Kind.INTERFACE, Space.TYPE) if is_interface else (Kind.CLASS, Space.TYPE | Space.VALUE)
     definition, declaration = _declare_type(reader, statement, name_node, kind, name, spaces)
-    if node.type == "abstract_class_declaration":
-        definition.flags = Flag.ABSTRACT
     decorators = [] if statement == node else statement.children_by_field_name("decorator")
     body = node.child_by_field_name("body")
     with reader.builder.inside(declaration.id):
@@ -182,8 +180,6 @@ def _method(reader: Reader, group: list[Node], decorators: list[Node], members: 
     body = node.child_by_field_name("body")
     if "set" in marks or (group and body):
         definition.flags |= Flag.SECOND_CHOICE
-    elif "abstract" in marks or (body is None and members.definition.kind == Kind.INTERFACE):
-        definition.flags |= Flag.ABSTRACT
     context = _context(reader, members, marks)
     function = define_function(reader, node, symbol, context)
     add_overloads(reader, symbol, group, context)

@@ -63,7 +63,13 @@ def _subscript(reader: Reader, node: Node) -> tuple[Slot, Node | None, str]:
     reader.read(index)
     if kind == "member_expression" and (text := reader.text(index)).startswith("Symbol."):
         return terms.member(container, f"[{text}]"), index, f"[{text}]"
-    return terms.member(container, INDEX), None, ""
+    held = terms.member(container, INDEX)
+    if kind == "identifier" and (
+        (local := reader.find(key := reader.text(index))) is None or local.is_defined
+    ):
+        # A constant, such as a symbol, may be the very name of a member.
+        held = terms.first(terms.member(container, f"[{key}]"), held)
+    return held, None, ""
 
 
 def read_name(reader: Reader, node: Node, use: Use) -> Slot:
@@ -94,6 +100,16 @@ def _super(reader: Reader, _node: Node, _expected: Slot) -> Slot:
 
 def _inner(reader: Reader, node: Node, expected: Slot) -> Slot:
     return reader.read(first_operand(node), expected)
+
+
+def _non_null(reader: Reader, node: Node, expected: Slot) -> Slot:
+    # The grammar reads `a - b!.c` as `(a - b)!.c`.
+    inner = first_operand(node)
+    while inner and inner.type in ("binary_expression", "unary_expression"):
+        *before, inner = operands(inner)
+        for part in before:
+            reader.read(part)
+    return reader.read(inner, expected)
 
 
 def _last(reader: Reader, node: Node, expected: Slot) -> Slot:
@@ -148,13 +164,14 @@ def _qualified(reader: Reader, node: Node, _expected: Slot) -> Slot:
 HANDLERS: Final[dict[str, Handler]] = {
     **dict.fromkeys(("identifier", "shorthand_property_identifier"), _read),
     **dict.fromkeys(("member_expression", "subscript_expression"), _read),
-    **dict.fromkeys(("parenthesized_expression", "non_null_expression", "jsx_expression"), _inner),
+    **dict.fromkeys(("parenthesized_expression", "jsx_expression"), _inner),
     **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), _assertion),
     **dict.fromkeys(("string", "template_string"), _string),
     **dict.fromkeys(("number", "true", "false", "regex", "meta_property"), lambda *_: EXTERNAL),
     **dict.fromkeys(("comment", "null", "undefined", "jsx_text"), lambda *_: UNKNOWN),
     "this": lambda reader, *_: reader.frame.this,
     "super": _super,
+    "non_null_expression": _non_null,
     "nested_identifier": _qualified,
     "sequence_expression": _last,
     "instantiation_expression": lambda reader, node, _: next(iter([*map(reader.read, operands(node))])),

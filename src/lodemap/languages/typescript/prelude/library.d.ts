@@ -50,6 +50,7 @@ declare class Array<T> implements Iterable<T> {
   constructor(...items: T[]);
   static from<T>(items: Iterable<T>): T[];
   static from<T, U>(items: Iterable<T>, callback: (value: T, index: number) => U): U[];
+  static isArray(value: unknown): value is unknown[];
   static of<T>(...items: T[]): T[];
   "<index>": T;
   at(index: number): T;
