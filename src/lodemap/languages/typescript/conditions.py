@@ -70,8 +70,9 @@ def _logical(reader: Reader, left: _Test, operator: str, node: Node | None, expe
         for key, value in left.if_true.items()
         if key in right.if_true
     }
-    # `given || {}` says nothing about what was given.
-    value = reader.terms.union((left.value, right.value)) if left.value or right.value > EXTERNAL else UNKNOWN
+    # `given || "none"` says nothing about what was given.
+    is_literal = right.value in (EXTERNAL, reader.string)
+    value = UNKNOWN if is_literal and not left.value else reader.terms.union((left.value, right.value))
     return _Test(value, either, left.if_false | right.if_false)
 
 
