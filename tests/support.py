@@ -11,7 +11,7 @@ from textwrap import dedent
 
 from lodemap import Project
 from lodemap.index.worktree import Worktree
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS
+from lodemap.model.facts import RUNNABLE_KINDS
 from lodemap.model.links import Rule, Tier
 from lodemap.surfaces.cli import main
 
@@ -139,11 +139,7 @@ def _found(index, path, line, column, verb, with_rule):
     links = index.links("l.file = ? AND l.line = ? AND l.col = ?", file.id, line, column)
     symbols = index.symbols_by_key(link.target for link in links)
     # A call through a variable also links to the variable. What runs is what matters here.
-    runs = [
-        link
-        for link in links
-        if link.target in symbols and symbols[link.target].kind in FUNCTION_KINDS | CLASS_KINDS
-    ]
+    runs = [link for link in links if link.target in symbols and symbols[link.target].kind in RUNNABLE_KINDS]
     links = [link for link in runs if link.use == "call"] or links
     if not links:
         exists = any((each.line, each.column) == (line, column) for each in index.references(file))

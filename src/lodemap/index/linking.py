@@ -1,21 +1,25 @@
 """The second stage of an update: from the facts of pending files to their links. It may run in workers."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from itertools import groupby
 from typing import Final
 
 from msgspec import Struct
 
 from lodemap.index.database import connect
 from lodemap.index.facts_cache import FactsCache
+from lodemap.index.imported import Imported, Site
+from lodemap.index.places import Places
 from lodemap.index.schema import USES, key_of, unresolved_key
 from lodemap.index.sources import IndexSources
 from lodemap.languages import FAMILIES
 from lodemap.link.linker import Linker
-from lodemap.model.facts import Use
-from lodemap.model.links import Rule, Tier
+from lodemap.link.lookups import TEXT, lookup_key
+from lodemap.model.facts import RUNNABLE_KINDS, Use
+from lodemap.model.links import Binding, Rule, Tier
 from lodemap.repo.repository import Repository
 
 LinkValues = tuple[int, int, int, int, str, int, int, int, int]
@@ -34,9 +38,10 @@ class Linked(Struct, frozen=True):
 class Linking:
     """Links against the files that the first stage has committed."""
 
-    def __init__(self, repository: Repository, index: Path, facts: Path) -> None:
-        self._db = connect(index)
-        self._facts = FactsCache(facts)
+    def __init__(self, repository: Repository, places: Places) -> None:
+        self._db = connect(places.index)
+        self._facts = FactsCache(places.facts)
+        self._imported = Imported(places.imported)
         self._linker = Linker(IndexSources(repository, self._db, self._facts))
         self._key_of = cache(key_of)
         self._unresolved_key = cache(unresolved_key)
@@ -54,6 +59,8 @@ class Linking:
         ).get
         owners = dict(self._db.execute("SELECT local_id, number FROM symbols WHERE file = ?", (file,)))
         bindings, lookups = self._linker.link(path, self._facts.references(digest))
+        if sites := self._imported.sites(path, digest):
+            bindings = self._overridden(bindings, sites, lookups)
         family = FAMILIES[language]
         links: list[LinkValues] = []
         calls = [0] * len(Tier)
@@ -71,3 +78,28 @@ class Linking:
                 place = file, len(links), reference.line, reference.column
                 links.append((*place, name, _USE_NUMBERS[use], int(rule), owners[reference.owner], target))
         return Linked(file, links, calls, array("I", lookups).tobytes())
+
+    def _overridden(self, bindings: list[Binding], sites: list[Site], lookups: set[int]) -> list[Binding]:
+        """Put the compiler's targets in place of ours, as far as they still exist."""
+        said = defaultdict(list)
+        for line, column, target in sites:
+            lookups.add(lookup_key(TEXT, target.partition("::")[0]))
+            if not target or self._kind(target):
+                said[line, column].append(target)
+        result: list[Binding] = []
+        for reference, ours in groupby(bindings, lambda binding: binding.reference):
+            targets = said.get((reference.line, reference.column), [])
+            result += [Binding(reference, Rule.COMPILER if one else Rule.EXTERNAL, one) for one in targets]
+            # The compiler names the variable that is called, but not the function that it holds.
+            holds = reference.use is Use.CALL and all(
+                one and self._kind(one) not in RUNNABLE_KINDS for one in targets
+            )
+            if holds or not targets:
+                result += [one for one in ours if not targets or (one.target and one.target not in targets)]
+        return result
+
+    def _kind(self, symbol_id: str) -> str | None:
+        kind: str | None = self._db.execute(
+            "SELECT kind FROM symbols WHERE key = ?", (key_of(symbol_id),)
+        ).get
+        return kind

@@ -76,7 +76,8 @@ SYMBOL_INDEXES: Final = """
 CREATE INDEX IF NOT EXISTS symbols_by_key ON symbols (key);
 CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name COLLATE NOCASE);
 CREATE INDEX IF NOT EXISTS symbols_by_scope ON symbols (scope);
-CREATE INDEX IF NOT EXISTS types_by_opens ON symbols (opens) WHERE kind IN ('class', 'interface', 'enum', 'extension');
+CREATE INDEX IF NOT EXISTS types_by_opens ON symbols (opens)
+    WHERE kind IN ('class', 'interface', 'enum', 'extension');
 CREATE INDEX IF NOT EXISTS shared_by_file ON shared (file);
 """
 LINK_INDEXES: Final = "CREATE INDEX IF NOT EXISTS links_by_target ON links (target);"

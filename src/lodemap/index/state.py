@@ -16,6 +16,8 @@ class State(Struct, frozen=True):
     revision: int = 0
     written: int = 0
     """Differs after every write, even one that only renews stamps."""
+    imported: str = ""
+    """The stamp of the imported links that the files were linked with."""
     degraded: tuple[str, ...] = ()
 
 

@@ -9,7 +9,6 @@ from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import Final
 
 import apsw
@@ -18,7 +17,9 @@ from msgspec import structs
 from lodemap.index import schema, search_store
 from lodemap.index.database import reset, writing
 from lodemap.index.facts_cache import FactsCache
+from lodemap.index.imported import Imported
 from lodemap.index.linking import Linking
+from lodemap.index.places import Places
 from lodemap.index.reading import Known, Read, Reading
 from lodemap.index.records import Progress, Update
 from lodemap.index.sources import has_folder, is_defined
@@ -44,6 +45,7 @@ _ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending")
 
 def bring_up_to_date(
     repository: Repository,
+    places: Places,
     db: apsw.Connection,
     facts: FactsCache,
     state: State | None,
@@ -59,19 +61,21 @@ def bring_up_to_date(
         reset(db, schema.TABLES + search_store.TABLES)
         state = State(version(), str(repository.root), config.role_digest, state.revision if state else 0)
         facts.drop_other_versions()
-    return _Updater(repository, config, db, facts, progress).run(state, swept), swept
+    return _Updater(repository, places, config, db, facts, progress).run(state, swept), swept
 
 
 class _Updater:
     def __init__(
         self,
         repository: Repository,
+        places: Places,
         config: Config,
         db: apsw.Connection,
         facts: FactsCache,
         progress: Progress,
     ) -> None:
         self._repository = repository
+        self._places = places
         self._config = config
         self._db = db
         self._facts = facts
@@ -93,9 +97,12 @@ class _Updater:
                 db.execute(schema.SYMBOL_INDEXES)
                 self._store_stamps(swept.changes)
                 self._mark_askers()
-                if removed or reads:
+                imported = Imported(self._places.imported).stamp()
+                if imported != state.imported:
+                    db.execute("INSERT OR IGNORE INTO pending SELECT file FROM linked")
+                if removed or reads or imported != state.imported:
                     state = structs.replace(
-                        state, revision=state.revision + 1, degraded=self._lost_languages()
+                        state, revision=state.revision + 1, imported=imported, degraded=self._lost_languages()
                     )
                 save_state(db, state)
             linked = self._link(workers)
@@ -204,7 +211,7 @@ class _Updater:
     def _link(self, workers: Workers) -> tuple[str, ...]:
         db = self._db
         pending = dict(db.execute("SELECT id, path FROM pending JOIN files ON id = file ORDER BY path"))
-        stage = partial(Linking, self._repository, Path(db.filename), self._facts.path)
+        stage = partial(Linking, self._repository, self._places)
         with writing(db):
             for done, linked in enumerate(workers.map(stage, list(pending)), 1):
                 db.execute("DELETE FROM links WHERE file = ?", (linked.file,))

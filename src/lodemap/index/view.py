@@ -9,6 +9,7 @@ import apsw
 from msgspec import convert, json
 
 from lodemap.index.facts_cache import FactsCache, digest_of
+from lodemap.index.imported import Imported
 from lodemap.index.records import File, Link, Symbol, Update
 from lodemap.index.schema import USES, key_of, unresolved_key
 from lodemap.languages import FAMILIES, encoding_of
@@ -35,12 +36,14 @@ class Index:
         repository: Repository,
         db: apsw.Connection,
         facts: FactsCache,
+        imported: Imported,
         revision: int,
         update: Update,
         degraded: tuple[str, ...],
     ) -> None:
         self.repository = repository
         self.db = db
+        self.imported = imported
         self.revision = revision
         """Grows with every change to the index."""
         self.update = update

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Final, TypeVar
 
@@ -12,12 +11,12 @@ import apsw
 from lodemap.index import schema
 from lodemap.index.database import DAMAGE, connect, locked
 from lodemap.index.facts_cache import FactsCache
+from lodemap.index.imported import Imported
+from lodemap.index.places import places_of
 from lodemap.index.records import Progress, Update
 from lodemap.index.state import State, load_state
-from lodemap.index.version import version
 from lodemap.index.view import Index
 from lodemap.model.errors import UnavailableError
-from lodemap.repo.folders import cache_folder
 from lodemap.repo.repository import Repository
 from lodemap.repo.sweep import Sweep, sweep
 
@@ -26,19 +25,14 @@ T = TypeVar("T")
 _CANNOT_WRITE: Final = (apsw.FullError, apsw.ReadOnlyError, apsw.CantOpenError, apsw.IOError, apsw.BusyError)
 
 
-def _folder_name(path: Path) -> str:
-    # Two checkouts may share a base name, so it is only there to be read by people.
-    return f"{path.name[:40]}-{sha256(bytes(path)).hexdigest()[:12]}"
-
-
 class Worktree:
     def __init__(self, start: Path) -> None:
-        self.repository = repository = Repository.find(start)
-        common = repository.common_dir
-        home = repository.root if common is None else common.parent if common.name == ".git" else common
-        self.folder = cache_folder() / "repositories" / _folder_name(home)
-        self._path = self.folder / f"index-{_folder_name(repository.root)}.db"
-        self._facts = FactsCache(self.folder / f"facts-{version()}.db")
+        self.repository = Repository.find(start)
+        self._places = places_of(self.repository)
+        self._path = self._places.index
+        self.folder = self._path.parent
+        self._facts = FactsCache(self._places.facts)
+        self._imported = Imported(self._places.imported)
         self._connection: apsw.Connection | None = None
         self._one_at_a_time = threading.Lock()
         self._stamps: tuple[int, dict[str, int]] = 0, {}
@@ -101,7 +95,7 @@ class Worktree:
         state = None if rebuild else load_state(db)
         swept = self._sweep(db, state) if state else None
         update = Update()
-        if state is None or swept is None or swept.changes or db.execute(schema.ANY_PENDING).get:
+        if state is None or swept is None or swept.changes or self._is_behind(db, state):
             db.execute("ROLLBACK")
             with locked(
                 self._path.with_suffix(".lock"), lambda: progress("waiting for another process", 0, 0)
@@ -113,13 +107,16 @@ class Worktree:
                 from lodemap.index.update import bring_up_to_date
 
                 update, swept = bring_up_to_date(
-                    self.repository, db, self._facts, current, swept, rebuild, progress
+                    self.repository, self._places, db, self._facts, current, swept, rebuild, progress
                 )
                 db.execute("BEGIN")
                 state = load_state(db)
         assert state is not None
         degraded = (*state.degraded, *filter(None, [swept.degraded]))
-        return Index(self.repository, db, self._facts, state.revision, update, degraded)
+        return Index(self.repository, db, self._facts, self._imported, state.revision, update, degraded)
+
+    def _is_behind(self, db: apsw.Connection, state: State) -> bool:
+        return bool(db.execute(schema.ANY_PENDING).get) or state.imported != self._imported.stamp()
 
     def _sweep(self, db: apsw.Connection, state: State) -> Sweep:
         if self._stamps[0] != state.written:

@@ -14,9 +14,25 @@ _TABLE: Final = {
     "python": ("python", "python", ".py .pyi .pyw"),
     "typescript": ("typescript", "typescript", ".ts .tsx .mts .cts"),
     "javascript": ("typescript", "typescript", ".js .jsx .mjs .cjs"),
+    "vue": ("components", "typescript", ".vue"),
+    "svelte": ("components", "typescript", ".svelte"),
+    "astro": ("components", "typescript", ".astro"),
+    "jupyter": ("jupyter", "python", ".ipynb"),
+    "go": ("go", "go", ".go"),
+    "java": ("java", "java", ".java"),
+    "kotlin": ("kotlin", "java", ".kt .kts"),
+    "php": ("php", "php", ".php .phtml"),
+    "rust": ("rust", "rust", ".rs"),
+    "c": ("c", "c", ".c .h"),
+    "cpp": ("cpp", "c", ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl .tcc"),
+    "csharp": ("csharp", "csharp", ".cs"),
+    "ruby": ("ruby", "ruby", ".rb .rake .gemspec"),
+    "swift": ("swift", "swift", ".swift"),
 }
 FAMILIES: Final = {name: family for name, (_, family, _) in _TABLE.items()}
 ENDINGS: Final = {ending: name for name, (_, _, endings) in _TABLE.items() for ending in endings.split()}
+STRUCTURAL: Final = frozenset({"go"})
+"""The languages in which a type implements an interface by having its methods, without saying so."""
 
 
 def language_name(path: str) -> str:

@@ -8,7 +8,7 @@ from lodemap.link.lookups import folders_of
 from lodemap.link.memo import TooDeepError
 from lodemap.link.values import External, Found
 from lodemap.link.world import Entity, Unit, World
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Reference, Use, is_shared, symbol_id
+from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
 from lodemap.model.links import Binding, Rule
 from lodemap.model.sources import Sources
@@ -18,7 +18,6 @@ MAX_TARGETS: Final = 4
 """A reference with more targets than this is only possibly any of them."""
 MAX_TERMS_LOADED: Final = 400_000
 """Bounds memory. Forgetting costs only time, as no result depends on what is remembered."""
-_RUNNABLE: Final = FUNCTION_KINDS | CLASS_KINDS
 
 _Verdicts = list[tuple[int, str]]
 _UNKNOWN: Final[_Verdicts] = [(Rule.UNKNOWN, "")]
@@ -74,7 +73,7 @@ class Linker:
             if unit.language.one_target and len({(one.unit, one.definition.id) for one in tied}) > 1:
                 rule = Rule.AMBIGUOUS
         rule = max([rule, *[arguments.receivers.get(one, rule) for one in runs]])
-        holders = [target for target in callee.targets if target.definition.kind not in _RUNNABLE]
+        holders = [target for target in callee.targets if target.definition.kind not in RUNNABLE_KINDS]
         return _verdicts(runs, rule) + _verdicts(holders, callee.named_by) or _unresolved(callee, runs)
 
     def _named(self, found: Found, unit: Unit) -> _Verdicts:

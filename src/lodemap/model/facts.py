@@ -39,6 +39,7 @@ class Kind(StrEnum):
 
 CLASS_KINDS: Final = frozenset({Kind.CLASS, Kind.INTERFACE, Kind.ENUM})
 FUNCTION_KINDS: Final = frozenset({Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR, Kind.TEST})
+RUNNABLE_KINDS: Final = CLASS_KINDS | FUNCTION_KINDS
 
 
 class Flag:

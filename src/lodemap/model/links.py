@@ -18,26 +18,28 @@ class Tier(StrEnum):
 class Rule(IntEnum):
     """The kinds of evidence, strongest first. A link has the weakest of the steps that led to it."""
 
-    SCOPE = 0
-    IMPORT = 1
-    SELF = 2
-    DECLARED = 3
-    CONSTRUCTOR = 4
-    NARROWED = 5
-    ASSIGNED = 6
-    RETURNED = 7
-    CALLBACK = 8
-    FIXTURE = 9
-    AMBIGUOUS = 10
+    COMPILER = 0
+    """From an imported index."""
+    SCOPE = 1
+    IMPORT = 2
+    SELF = 3
+    DECLARED = 4
+    CONSTRUCTOR = 5
+    NARROWED = 6
+    ASSIGNED = 7
+    RETURNED = 8
+    CALLBACK = 9
+    FIXTURE = 10
+    AMBIGUOUS = 11
     """One of too many targets, or of overloads that the arguments do not tell apart."""
-    DYNAMIC = 11
+    DYNAMIC = 12
     """Named by a string."""
-    OVERRIDE = 12
+    OVERRIDE = 13
     """The call names a method that this one overrides or implements. Found when asked, not stored."""
-    NAME = 13
+    NAME = 14
     """An unknown reference with the same name. Found when asked, not stored."""
-    EXTERNAL = 14
-    UNKNOWN = 15
+    EXTERNAL = 15
+    UNKNOWN = 16
 
     @property
     def tier(self) -> Tier:

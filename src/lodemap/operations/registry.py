@@ -24,14 +24,14 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "hierarchy",
         "dependencies",
     ),
-    "index": ("index", "status", "export"),
+    "index": ("index", "status", "languages", "export", "import_scip", "calibrate"),
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
 
 STARRED: Final = frozenset({"orient", "search", "read", "references", "impact"})
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
-LOCAL_ONLY: Final = frozenset({"export"})
+LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate"})
 """On the command line and in Python only: these have no budget, or take a path outside the root."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -66,6 +66,8 @@ class LinkRow(SiteRow, kw_only=True):
     use: str = ""
     tier: str = ""
     rule: str = ""
+    confidence: float | None = None
+    """The measured precision of the rule in this language."""
     depth: int = 1
 
 

@@ -127,6 +127,7 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
         tags.append(within and f"in {within}")
     if shape is Shape.LINK:
         target, tier, rule = (fields.pop(name, "") for name in ("target", "tier", "rule"))
+        fields.pop("confidence", None)
         tags.append(fields.pop("use", ""))
         if target and target not in subjects:
             tags.append(f"to {_local(target, line.path) or target}")

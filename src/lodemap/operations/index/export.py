@@ -3,7 +3,7 @@ from typing import Any, Final, Literal
 
 from lodemap.index.schema import USES
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Use, symbol_id
+from lodemap.model.facts import RUNNABLE_KINDS, Use, symbol_id
 from lodemap.model.links import Rule, Tier
 from lodemap.operations.registry import Effect, operation
 
@@ -39,7 +39,7 @@ def _calls(index: Index) -> Iterator[dict[str, Any]]:
         SELECT f.path, l.line, l.name, tf.path, t.line, l.rule {_LINKS}
         WHERE l.use = ? AND l.rule {IN_LIST} AND t.kind {IN_LIST} {_IN_ORDER}
     """
-    bindings = (USES.index(Use.CALL), listed(_CERTAIN), listed(FUNCTION_KINDS | CLASS_KINDS))
+    bindings = (USES.index(Use.CALL), listed(_CERTAIN), listed(RUNNABLE_KINDS))
     for file, line, name, target_file, target_line, rule in index.db.execute(sql, bindings):
         site = {"file": file, "line": line, "name": name}
         yield {**site, "target_file": target_file, "target_line": target_line, **_EVIDENCE[rule]}

@@ -35,6 +35,8 @@ class Status(Answer, kw_only=True):
     files: int
     symbols: int
     integrity: str
+    imported_files: int = 0
+    lapsed_imports: int = 0
     config_problems: tuple[str, ...] = ()
     languages: list[LanguageRow]
     roles: list[RoleRow]
@@ -55,12 +57,16 @@ def status(index: Index) -> Status:
     )
     by_role = dict(index.rows("SELECT role, count(*) FROM files WHERE skipped = '' GROUP BY 1"))
     integrity = "; ".join(finding for (finding,) in index.rows("PRAGMA quick_check(3)"))
+    imported = index.imported.digests()
+    current = sum(imported.get(file.path) == file.digest for file in index.files()) if imported else 0
     return Status(
         root=str(index.repository.root),
         commit=index.repository.head(),
         files=sum(by_role.values()),
         symbols=index.rows("SELECT count(*) FROM symbols WHERE number")[0][0],
         integrity=integrity,
+        imported_files=current,
+        lapsed_imports=len(imported) - current,
         config_problems=load_config(index.repository.root).problems,
         languages=[
             LanguageRow(language=language or "text", files=files, lines=lines)

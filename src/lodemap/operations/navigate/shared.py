@@ -7,6 +7,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from lodemap.analysis import targets
+from lodemap.analysis.calibration import confidence
 from lodemap.analysis.usage import Edge
 from lodemap.index.records import File, Link, Symbol
 from lodemap.index.view import Index
@@ -93,6 +94,7 @@ def link_row(edge: Edge, text: str = "") -> LinkRow:
         use=link.use.value,
         tier=link.rule.tier.value,
         rule=link.rule.label,
+        confidence=confidence(link.owner.language, link.rule),
         depth=edge.depth,
     )
 

@@ -1,0 +1,1 @@
+"""Taking in the index of a compiler, in the SCIP format."""

@@ -1,0 +1,39 @@
+"""Where the files that belong to one worktree lie."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+
+from lodemap.index.version import version
+from lodemap.repo.folders import cache_folder, data_folder
+from lodemap.repo.repository import Repository
+
+
+class Places(Struct, frozen=True):
+    index: Path
+    facts: Path
+    """Shared by the worktrees of a repository."""
+    data: Path
+    """The folder for what cannot be made again. Shared likewise."""
+
+    @property
+    def imported(self) -> Path:
+        return self.data / "imported-links.db"
+
+
+def repositories_folder() -> Path:
+    return cache_folder() / "repositories"
+
+
+def places_of(repository: Repository) -> Places:
+    common = repository.common_dir
+    home = repository.root if common is None else common.parent if common.name == ".git" else common
+    cache = repositories_folder() / _name(home)
+    data = data_folder() / "repositories" / _name(home)
+    return Places(cache / f"index-{_name(repository.root)}.db", cache / f"facts-{version()}.db", data)
+
+
+def _name(path: Path) -> str:
+    # Two checkouts may share a base name, so that is only there to be read by people.
+    return f"{path.name[:40]}-{sha256(bytes(path)).hexdigest()[:12]}"
