@@ -68,6 +68,10 @@ def test_an_object_gains_methods_by_assignment():
         app.init = function init() { this.use() };
         //                                ^^^ calls app.js::app.use
         app.use = function use() {};
+        function router() {}
+        Object.setPrototypeOf(router, app);
+        router.use();
+        //     ^^^ calls app.js::app.use
         #- main.js
         require("./app").init();
         //               ^^^^ calls app.js::app.init

@@ -117,7 +117,7 @@ def test_callbacks_take_their_types_from_the_context():
         interface Maker<out T> { make(): T }
         type Visit = (cart: Cart) => void;
         declare function maker<T>(init: (made: T) => void): Maker<T>;
-        declare function on(hooks: { visit: Visit; bound(this: Cart): void }, last?: (this: Cart) => void): void;
+        declare function on(hooks: { visit: Visit }, last?: (this: Cart) => void): void;
         export const carts: Maker<Cart> = maker((made) => made.total());
         //                                                     ^^^^^ calls a.ts::Cart.total
         const visit: Visit = (cart) => cart.total();
@@ -127,6 +127,17 @@ def test_callbacks_take_their_types_from_the_context():
         on({ visit(cart) { cart.total() } }, function () { this.total() });
         //                      ^^^^^ calls a.ts::Cart.total
         //                                                      ^^^^^ calls a.ts::Cart.total
+    """)
+
+
+def test_a_type_computed_from_a_type_parameter_is_not_followed():
+    # TODO: `T["part"]` is read on the bound of T, and should wait until T is known.
+    check("""
+        #- a.ts
+        class Wheel { turn() {} }
+        declare function partOf<T extends { part: any }>(whole: T): T["part"];
+        partOf({ part: new Wheel() }).turn();
+        //                            ^^^^ unknown
     """)
 
 

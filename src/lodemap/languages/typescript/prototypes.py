@@ -11,6 +11,7 @@ from lodemap.languages.typescript.reader import Local, Members, Reader
 from lodemap.model.facts import Kind
 from lodemap.model.terms import UNKNOWN, Slot, Space
 
+_INHERITING: Final = b"inherits", b"setPrototypeOf"
 _BEFORE_PROTOTYPE: Final = re.compile(rb"[\w$]+\Z")
 _CONSTRUCTOR: Final = re.compile(
     rb"inherits\(\s*([\w$]+)|function\s+([A-Z][\w$]*)\s*\([^()]{0,200}\)\s*\{\s*this\."
@@ -68,19 +69,19 @@ def inherit(members: Members, base: Slot) -> None:
 
 
 def note_inheritance(reader: Reader, callee: Node, arguments: list[Node]) -> None:
-    """Read `inherits(Child, Parent)` and `Object.setPrototypeOf(Child.prototype, Parent.prototype)`."""
-    if len(arguments) != 2 or not reader.constructors:
-        return
-    if not reader.builder.source.endswith((b"inherits", b"setPrototypeOf"), 0, callee.end_byte):
+    """Read `inherits(Child, Parent)` and `Object.setPrototypeOf(child, parent)`."""
+    if len(arguments) != 2 or not reader.builder.source.endswith(_INHERITING, 0, callee.end_byte):
         return
     child, parent = (reader.text(argument).removesuffix(".prototype") for argument in arguments)
     local = reader.find(child)
-    if local and local.is_class and local.members:
-        head, *rest = parent.split(".")
-        base = reader.value_of(head)
-        for name in rest:
-            base = reader.terms.member(base, name)
-        inherit(local.members, reader.terms.instance(base))
+    if local is None or local.is_parameter:
+        return
+    head, *rest = parent.split(".")
+    base = reader.value_of(head)
+    for name in rest:
+        base = reader.terms.member(base, name)
+    is_class = local.is_class or reader.text(arguments[1]).endswith(".prototype")
+    inherit(extension_of(reader, local, child), reader.terms.instance(base) if is_class else base)
 
 
 def assign_all(reader: Reader, arguments: list[Node]) -> Slot:

@@ -1,7 +1,7 @@
 // The parts of the standard library that hand values back or type a callback.
 // Quoted members in angle brackets are those of names.py. A member that is missing here is external.
 
-interface Indexed$<T> { "<index>": T }
+interface Indexed$<T> { "<index>": T; "*": T }
 interface Guard$<T> { "<is>": T }
 interface Receiver$<T> { "<this>": T }
 
