@@ -123,6 +123,10 @@ def test_documentation_comments_give_types():
           more.pop().total();
         //           ^^^^^ calls cart.js::Cart.total
         }
+        /** @return {NotInScope} */
+        function make() { return { run() {} } }
+        make().run();
+        //     ^^^ calls a.js::make.run
         (await first()).total();
         //              ^^^^^ calls cart.js::Cart.total
     """)

@@ -97,7 +97,8 @@ def read_function(reader: Reader, node: Node, context: Context) -> Function:
     if body := node.child_by_field_name("body"):
         frame.this = reader.terms.first(this, frame.this)
         inferred = _body(reader, node, body, returns or reader.terms.call(context.expected))
-        returns = returns or inferred
+        # A comment often names a type that is not in scope, so the code has a say too.
+        returns = (returns or inferred) if reader.is_typed else reader.terms.union((returns, inferred))
     reader.leave()
     reader.type_variables, reader.narrowings, reader.frame, reader.in_alias = outer
     return Function(
