@@ -1,6 +1,5 @@
 """Facts by path and content, shared by all worktrees and branches of a repository."""
 
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Final, TypeVar
 
 import apsw
+import zstandard
 from msgspec import DecodeError, msgpack
 
 from lodemap.index.database import DAMAGE, DamagedError, connect, locked, reset, writing
@@ -31,7 +31,7 @@ def digest_of(path: str, data: bytes) -> bytes:
 
 def pack(digest: bytes, facts: Facts) -> Packed:
     parts = facts.interface, facts.declarations, facts.references
-    interface, declarations, references = (zlib.compress(msgpack.encode(part), 1) for part in parts)
+    interface, declarations, references = (zstandard.compress(msgpack.encode(part), 1) for part in parts)
     return digest, facts.has_errors, interface, declarations, references
 
 
@@ -87,6 +87,6 @@ class FactsCache:
     def _load(self, column: str, digest: bytes, shape: type[T]) -> T:
         try:
             blob = self._db.execute(f"SELECT {column} FROM facts WHERE digest = ?", (digest,)).get
-            return msgpack.decode(zlib.decompress(blob or b""), type=shape)
-        except (apsw.SQLError, zlib.error, DecodeError) as error:
+            return msgpack.decode(zstandard.decompress(blob or b""), type=shape)
+        except (apsw.SQLError, zstandard.ZstdError, DecodeError) as error:
             raise DamagedError(f"facts are missing or unreadable: {error}") from error

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import apsw
 from msgspec import json
@@ -47,7 +47,7 @@ class Imported:
             for path, digest in self._rows("SELECT path, hex(digest) FROM imported")
         }
 
-    def _rows(self, sql: str, *bindings: str | bytes) -> list[tuple[str, ...]]:
+    def _rows(self, sql: str, *bindings: str | bytes) -> list[Any]:
         if not self.stamp():
             return []
         try:

@@ -4,7 +4,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import groupby
 from typing import Final
 
 from msgspec import Struct
@@ -18,13 +17,14 @@ from lodemap.index.sources import IndexSources
 from lodemap.languages import FAMILIES
 from lodemap.link.linker import Linker
 from lodemap.link.lookups import TEXT, lookup_key
-from lodemap.model.facts import RUNNABLE_KINDS, Use
-from lodemap.model.links import Binding, Rule, Tier
+from lodemap.model.facts import RUNNABLE_KINDS, Reference, Use
+from lodemap.model.links import Rule, Targets, Tier
 from lodemap.repo.repository import Repository
 
 LinkValues = tuple[int, int, int, int, str, int, int, int, int]
 
 _USE_NUMBERS: Final = {use: number for number, use in enumerate(USES)}
+_CALL, _IMPORT, _EXTERNAL = USES.index(Use.CALL), USES.index(Use.IMPORT), Rule.EXTERNAL
 _TIER_NUMBERS: Final = [list(Tier).index(rule.tier) for rule in Rule]
 
 
@@ -58,44 +58,48 @@ class Linking:
             "SELECT path, digest, language FROM files WHERE id = ?", (file,)
         ).get
         owners = dict(self._db.execute("SELECT local_id, number FROM symbols WHERE file = ?", (file,)))
-        bindings, lookups = self._linker.link(path, self._facts.references(digest))
+        references = self._facts.references(digest)
+        found, lookups = self._linker.link(path, references)
         if sites := self._imported.sites(path, digest):
-            bindings = self._overridden(bindings, sites, lookups)
+            found = self._overridden(references, found, sites, lookups)
         family = FAMILIES[language]
         links: list[LinkValues] = []
         calls = [0] * len(Tier)
-        previous = None
-        for binding in bindings:
-            reference, rule = binding.reference, binding.rule
-            use, name = reference.use, reference.name
-            if use is Use.CALL and reference is not previous:
-                calls[_TIER_NUMBERS[rule]] += 1
-            previous = reference
-            if rule != Rule.EXTERNAL or use is Use.IMPORT:
-                target = (
-                    self._key_of(binding.target) if binding.target else self._unresolved_key(family, name)
-                )
-                place = file, len(links), reference.line, reference.column
-                links.append((*place, name, _USE_NUMBERS[use], int(rule), owners[reference.owner], target))
+        for reference, targets in zip(references, found, strict=True):
+            use = _USE_NUMBERS[reference.use]
+            if use == _CALL and targets:
+                calls[_TIER_NUMBERS[targets[0][0]]] += 1
+            for rule, target in targets:
+                if rule != _EXTERNAL or use == _IMPORT:
+                    name, owner = reference.name, owners[reference.owner]
+                    key = self._key_of(target) if target else self._unresolved_key(family, name)
+                    # A plain number crosses to the writing process much faster than a member of an enum.
+                    links.append(
+                        (file, len(links), reference.line, reference.column, name, use, +rule, owner, key)
+                    )
         return Linked(file, links, calls, array("I", lookups).tobytes())
 
-    def _overridden(self, bindings: list[Binding], sites: list[Site], lookups: set[int]) -> list[Binding]:
+    def _overridden(
+        self, references: list[Reference], found: list[Targets], sites: list[Site], lookups: set[int]
+    ) -> list[Targets]:
         """Put the compiler's targets in place of ours, as far as they still exist."""
         said = defaultdict(list)
         for line, column, target in sites:
             lookups.add(lookup_key(TEXT, target.partition("::")[0]))
             if not target or self._kind(target):
                 said[line, column].append(target)
-        result: list[Binding] = []
-        for reference, ours in groupby(bindings, lambda binding: binding.reference):
-            targets = said.get((reference.line, reference.column), [])
-            result += [Binding(reference, Rule.COMPILER if one else Rule.EXTERNAL, one) for one in targets]
+        result = []
+        for reference, ours in zip(references, found, strict=True):
+            ids = said.get((reference.line, reference.column), [])
+            theirs: Targets = [(Rule.COMPILER if one else Rule.EXTERNAL, one) for one in ids]
             # The compiler names the variable that is called, but not the function that it holds.
-            holds = reference.use is Use.CALL and all(
-                one and self._kind(one) not in RUNNABLE_KINDS for one in targets
-            )
-            if holds or not targets:
-                result += [one for one in ours if not targets or (one.target and one.target not in targets)]
+            if (
+                ids
+                and reference.use is Use.CALL
+                and all(one and self._kind(one) not in RUNNABLE_KINDS for one in ids)
+            ):
+                theirs += [(rule, one) for rule, one in ours if one and one not in ids]
+            result.append(theirs or ours)
         return result
 
     def _kind(self, symbol_id: str) -> str | None:

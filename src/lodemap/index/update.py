@@ -122,12 +122,12 @@ class _Updater:
         self._changed_keys.update(changed_keys(old, None), [lookup_key(TEXT, path)])
         self._note_namespaces(namespace_keys(old))
         self._forget(file)
-        self._db.execute("DELETE FROM files WHERE id = ?", (file,))
         self._note_presence(path)
         return True
 
     def _forget(self, file: int) -> None:
         search_store.remove(self._db, file)
+        self._db.execute("DELETE FROM files WHERE id = ?", (file,))
         for table in _ROWS_BY_FILE:
             self._db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
@@ -174,7 +174,8 @@ class _Updater:
             read.skipped,
             read.has_errors,
         )
-        db.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, *row))
+        # Not OR REPLACE: that opens a savepoint, at which FTS5 writes out all that it has gathered.
+        db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, *row))
         file = db.last_insert_rowid()
         search_store.add(db, file, read.passages)
         if read.symbols:

@@ -2,8 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import accumulate
 from typing import Final
 
@@ -32,7 +30,7 @@ class Builder:
         self._indexes: dict[int, int] = {}
         self._namespaces: dict[str, None] = {}
         self._taken: dict[str, int] = {}
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in source.split(b"\n")])]
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
@@ -146,11 +144,9 @@ class Builder:
         label = f"{definition.scope} {definition.name} {definition.id}"
         return self.terms.defined(label, self._indexes[id(definition)])
 
-    @contextmanager
-    def inside(self, owner: str) -> Iterator[None]:
-        outer, self.owner = self.owner, owner
-        yield
-        self.owner = outer
+    def inside(self, owner: str) -> "_Inside":
+        """Make a declaration the owner of what is read in a `with` block."""
+        return _Inside(self, owner)
 
     def refer(self, use: Use, name_node: Node, term: Slot, name: str | None = None) -> Slot:
         """Record a reference and hand its term back. Names of plain local variables need none."""
@@ -171,8 +167,25 @@ class Builder:
         return name if count == 1 else f"{name}#{count}"
 
 
+class _Inside:
+    """Written out because `contextmanager` costs five times as much."""
+
+    __slots__ = ("_builder", "_other")
+
+    def __init__(self, builder: Builder, owner: str) -> None:
+        self._builder, self._other = builder, owner
+
+    def __enter__(self) -> None:
+        self._builder.owner, self._other = self._other, self._builder.owner
+
+    def __exit__(self, *_: object) -> None:
+        self._builder.owner = self._other
+
+
 def summary(documentation: str) -> str:
     """Return the first paragraph on one line."""
+    if not documentation:
+        return ""
     paragraph = _PARAGRAPH_END.split(documentation.strip(), maxsplit=1)[0]
     return _shortened(" ".join(paragraph.split()), MAX_DOC)
 

@@ -10,7 +10,7 @@ from tree_sitter import Language, Node, Parser, Range
 
 from lodemap.model.errors import SkippedError
 
-PARSE_SECONDS: Final = 20
+PARSE_SECONDS: Final = 30
 _CHUNK: Final = 1 << 16
 
 
@@ -24,14 +24,14 @@ def _grammar(package: str, function: str) -> Language:
 
 def parse(source: bytes, package: str, function: str = "language", ranges: Sequence[Range] = ()) -> Node:
     """Parse all of `source`, or only `ranges` of it. Take text by offsets, as `Node.text` is slow."""
-    deadline = time.process_time() + PARSE_SECONDS
+    deadline = time.monotonic() + PARSE_SECONDS
 
     def read(offset: int, _point: object) -> bytes:
         # The end of the input is the one way to stop a parser that error recovery has bogged down.
-        return source[offset : offset + _CHUNK] if time.process_time() < deadline else b""
+        return source[offset : offset + _CHUNK] if time.monotonic() < deadline else b""
 
     tree = Parser(_grammar(package, function), included_ranges=list(ranges)).parse(read)
-    if time.process_time() >= deadline:
+    if time.monotonic() >= deadline:
         raise SkippedError(f"parsing took over {PARSE_SECONDS} seconds")
     return tree.root_node
 

@@ -1,6 +1,8 @@
 """Building a file's table of terms. Equal terms share a slot, and so are evaluated once."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import count
 
 from lodemap.model.links import Rule
 from lodemap.model.terms import EXTERNAL, UNKNOWN, Op, Slot, Space, Term
@@ -10,14 +12,14 @@ _FIXED: tuple[Term, ...] = ((Op.UNKNOWN, "", 0, ()), (Op.EXTERNAL, "", 0, ()))
 
 class Terms:
     def __init__(self) -> None:
-        self._slots: dict[Term, Slot] = {term: slot for slot, term in enumerate(_FIXED)}
+        self._slots: dict[Term, Slot] = defaultdict(count().__next__)
+        self._add = self._slots.__getitem__
+        """Gives a term's slot, the next free one if it is new, without running any Python."""
+        for term in _FIXED:
+            self._add(term)
 
     def table(self) -> list[Term]:
         return list(self._slots)
-
-    def _add(self, term: Term) -> Slot:
-        slots = self._slots
-        return slots.setdefault(term, len(slots))
 
     def _derive(self, op: int, operand: Slot, number: int = 0) -> Slot:
         """Whatever is made from an unknown or an external value is the same again."""
@@ -134,4 +136,4 @@ class Terms:
 
     def by(self, rule: Rule, value: Slot) -> Slot:
         """The same value on weaker evidence. Wrap what a compiler would not hold the program to."""
-        return self._derive(Op.BY, value, int(rule))
+        return self._derive(Op.BY, value, +rule)

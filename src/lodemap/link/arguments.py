@@ -10,12 +10,22 @@ from lodemap.model.links import Rule
 from lodemap.model.terms import RESULT, WILDCARD, Slot, Term
 
 _NEEDS_NO_ARGUMENT = Passing.OPTIONAL | Passing.VARIADIC | Passing.KEYWORDS
+_STRONGEST = Rule.SCOPE
 
 
 class Arguments:
     """Evaluates an argument only when asked: most calls resolve without any."""
 
-    __slots__ = ("_evaluate", "_labels", "_slots", "_type_slots", "language", "receivers", "rule")
+    __slots__ = (
+        "_evaluate",
+        "_labels",
+        "_slots",
+        "_type_slots",
+        "language",
+        "receivers",
+        "rule",
+        "were_consulted",
+    )
 
     def __init__(self, call: Term, language: Language, evaluate: Callable[[Slot], Found]) -> None:
         _, self._labels, type_count, operands = call
@@ -23,12 +33,14 @@ class Arguments:
         self._type_slots = operands[len(operands) - type_count :]
         self._evaluate = evaluate
         self.language = language
-        self.rule: int = Rule.SCOPE
+        self.were_consulted = False
+        self.rule: int = _STRONGEST
         """The weakest evidence among the arguments that a result was made from."""
         self.receivers: dict[Entity, int] = {}
         """The evidence that the receiver suits each extension function that was tried."""
 
     def __len__(self) -> int:
+        self.were_consulted = True
         return len(self._slots)
 
     def __getitem__(self, position: int) -> Found:
@@ -42,6 +54,7 @@ class Arguments:
 
     def match(self, parameters: Sequence[Parameter]) -> tuple[dict[int, Parameter], bool]:
         """Pair argument positions with parameters, and tell whether their numbers and names agree."""
+        self.were_consulted = True
         labels = self._labels.split(",") if self._labels else [""] * len(self._slots)
         positional = [p for p in parameters if not p.passing & (Passing.KEYWORD_ONLY | Passing.KEYWORDS)]
         pairs: dict[int, Parameter] = {}

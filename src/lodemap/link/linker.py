@@ -3,25 +3,25 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from lodemap.link.arguments import Arguments
 from lodemap.link.evaluator import Evaluator, Resolver
 from lodemap.link.lookups import folders_of
 from lodemap.link.memo import TooDeepError
-from lodemap.link.values import External, Found
+from lodemap.link.values import OUTSIDE, External, Found
 from lodemap.link.world import Entity, Unit, World
 from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
-from lodemap.model.links import Binding, Rule
+from lodemap.model.links import Rule, Targets
 from lodemap.model.sources import Sources
-from lodemap.model.terms import Op, Slot, Term
+from lodemap.model.terms import EXTERNAL, UNKNOWN, Op, Slot
 
 MAX_TARGETS: Final = 4
 """A reference with more targets than this is only possibly any of them."""
 MAX_TERMS_LOADED: Final = 400_000
 """Bounds memory. Forgetting costs only time, as no result depends on what is remembered."""
 
-_Verdicts = list[tuple[int, str]]
-_UNKNOWN: Final[_Verdicts] = [(Rule.UNKNOWN, "")]
-_EXTERNAL: Final[_Verdicts] = [(Rule.EXTERNAL, "")]
+_UNKNOWN: Final[Targets] = [(Rule.UNKNOWN, "")]
+_EXTERNAL: Final[Targets] = [(Rule.EXTERNAL, "")]
 
 
 class Linker:
@@ -31,40 +31,52 @@ class Linker:
         self._sources = sources
         self._resolver = Resolver(World(sources))
 
-    def link(self, path: str, references: Iterable[Reference]) -> tuple[list[Binding], set[int]]:
-        """Return a file's bindings, and the lookups that they rest on."""
+    def link(self, path: str, references: Iterable[Reference]) -> tuple[list[Targets], set[int]]:
+        """Return the targets of each reference, and the lookups that they rest on."""
         if self._resolver.world.terms_loaded > MAX_TERMS_LOADED:
             self._resolver = Resolver(World(self._sources))
         world = self._resolver.world
         unit = world.unit(path)
         if unit is None:
-            return [], set()
-        evaluator = Evaluator(self._resolver, unit)
-        known: dict[tuple[Slot, bool], _Verdicts] = {}
-        bindings = []
-        for reference in references:
-            question = reference.term, reference.use is Use.CALL
-            verdicts = known.get(question)
-            if verdicts is None:
-                verdicts = known[question] = self._judge(evaluator, unit, *question)
-            for rule, target in verdicts:
-                bindings.append(Binding(reference, rule, target))
-        return bindings, world.memo.take_lookups()
+            return [_UNKNOWN for _ in references], set()
+        file = _FileLinker(self._resolver, unit)
+        call = Use.CALL
+        found = [file.judge(reference.term, reference.use is call) for reference in references]
+        return found, world.memo.take_lookups()
 
-    def _judge(self, evaluator: Evaluator, unit: Unit, slot: Slot, is_call: bool) -> _Verdicts:
-        term = unit.terms[slot]
+
+class _FileLinker:
+    def __init__(self, resolver: Resolver, unit: Unit) -> None:
+        self._resolver = resolver
+        self._unit = unit
+        self._evaluator = Evaluator(resolver, unit)
+        self._names: dict[Slot, Targets] = {UNKNOWN: _UNKNOWN, EXTERNAL: _EXTERNAL}
+        self._callees: dict[Slot, Targets] = {}
+        """The targets of the callees that run the same whatever the arguments, as most do."""
+
+    def judge(self, slot: Slot, is_call: bool) -> Targets:
+        op, _, _, operands = term = self._unit.terms[slot]
         try:
-            if is_call and term[0] == Op.CALL:
-                return self._called(evaluator, unit, term)
-            if is_call and term[0] == Op.FIRST:
-                options = [self._judge(evaluator, unit, option, True) for option in term[3]]
-                return next((one for one in options if one and one[0][1]), options[0])
-            return self._named(evaluator.evaluate(slot), unit)
+            if is_call and op == Op.CALL:
+                targets = self._callees.get(operands[0])
+                if targets is None:
+                    arguments = self._evaluator.arguments(term)
+                    targets = self._called(self._evaluator.evaluate(operands[0]), arguments)
+                    if not arguments.were_consulted:
+                        self._callees[operands[0]] = targets
+            elif is_call and op == Op.FIRST:
+                options = [self.judge(option, True) for option in operands]
+                targets = next((one for one in options if one and one[0][1]), options[0])
+            elif (targets := self._names.get(slot)) is None:
+                targets = self._names[slot] = self._named(self._evaluator.evaluate(slot))
         except (TooDeepError, RecursionError):
             return _UNKNOWN
+        return targets
 
-    def _called(self, evaluator: Evaluator, unit: Unit, call: Term) -> _Verdicts:
-        callee, arguments = evaluator.evaluate(call[3][0]), evaluator.arguments(call)
+    def _called(self, callee: Found, arguments: Arguments) -> Targets:
+        unit = self._unit
+        if not callee.targets and callee.values in ((), OUTSIDE.values):
+            return _EXTERNAL if callee.values else _UNKNOWN
         runs: list[Entity] = []
         rule = callee.rule
         for tied in self._resolver.calls.targets(callee.values, arguments):
@@ -72,14 +84,15 @@ class Linker:
             runs += tied
             if unit.language.one_target and len({(one.unit, one.definition.id) for one in tied}) > 1:
                 rule = Rule.AMBIGUOUS
-        rule = max([rule, *[arguments.receivers.get(one, rule) for one in runs]])
+        if arguments.receivers:
+            rule = max([rule, *[arguments.receivers.get(one, rule) for one in runs]])
         holders = [target for target in callee.targets if target.definition.kind not in RUNNABLE_KINDS]
-        return _verdicts(runs, rule) + _verdicts(holders, callee.named_by) or _unresolved(callee, runs)
+        return _targets(runs, rule) + _targets(holders, callee.named_by) or _unresolved(callee, runs)
 
-    def _named(self, found: Found, unit: Unit) -> _Verdicts:
+    def _named(self, found: Found) -> Targets:
         if targets := found.targets:
             defined = [one for one in targets if not one.definition.flags & Flag.PROTOTYPE] or list(targets)
-            return _verdicts(_nearest(defined, unit), found.named_by) or _unresolved(found, targets)
+            return _targets(_nearest(defined, self._unit), found.named_by) or _unresolved(found, targets)
         modules = [value for value in found.values if type(value) is Module]
         files = [(found.rule, module.path) for module in modules if module.path]
         # A namespace of ours is no file and no symbol, and yet is not from outside.
@@ -108,7 +121,7 @@ def _nearness(one: str, other: str) -> int:
     return len(set(folders_of(one)) & set(folders_of(other))) + (one == other)
 
 
-def _verdicts(targets: Sequence[Entity], rule: int) -> _Verdicts:
+def _targets(targets: Sequence[Entity], rule: int) -> Targets:
     ids = {
         symbol_id(target.unit.path, target.definition.id): None
         for target in targets
@@ -119,6 +132,6 @@ def _verdicts(targets: Sequence[Entity], rule: int) -> _Verdicts:
     return [(rule, target) for target in ids]
 
 
-def _unresolved(found: Found, targets: Sequence[Entity]) -> _Verdicts:
+def _unresolved(found: Found, targets: Sequence[Entity]) -> Targets:
     in_prelude = any(target.unit.is_prelude for target in (*targets, *found.targets))
     return _EXTERNAL if in_prelude or any(type(v) in (External, Module) for v in found.values) else _UNKNOWN

@@ -32,6 +32,8 @@ from lodemap.model.links import Rule
 from lodemap.model.terms import CONSTRUCTOR, WILDCARD
 
 _HOLDS_VALUE: Final = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.PROPERTY})
+# Fetching a member of an enum costs as much as a call, and these are fetched for every lookup.
+_IMPORT, _FIELD, _DIRECT = Kind.IMPORT, Kind.FIELD, Rule.SCOPE
 _Inherited = tuple[tuple[Entity, ...], bool]
 _NOT_INHERITED: Final[_Inherited] = (), False
 
@@ -56,11 +58,11 @@ class Members:
     def _of_value(
         self, value: Value, receiver: Value, name: str, space: int, language: Language, static: bool = False
     ) -> Found:
+        if type(value) is Module:
+            return self._get(MISSING, self._in_module, value, name, space, language, False)
+        if type(value) is Instance:
+            return self._of_instance(value, receiver, name, space, static, False)
         match value:
-            case Module():
-                return self._get(MISSING, self._in_module, value, name, space, language, False)
-            case Instance():
-                return self._of_instance(value, receiver, name, space, static, False)
             case Variable(_, bound):
                 return searched(
                     [self._of_value(one, receiver, name, space, language, static) for one in bound]
@@ -122,12 +124,15 @@ class Members:
         entities, is_open = self._get(
             _NOT_INHERITED, self._inherited, instance.cls, name, space, static, above
         )
+        if not entities and instance.cls.unit.is_prelude:
+            # A record holds the same type under every name.
+            entities = self._world.lookup(instance.cls.definition.opens, WILDCARD)
         if not entities:
             namespace = self._namespace(instance.cls.definition.opens, name) if static else None
             return namespace or (PERHAPS_OUTSIDE if is_open else MISSING)
         found = self.denote(entities, space, instance, receiver)
         first = entities[0].definition
-        if first.kind is Kind.FIELD and (found.rule > Rule.DECLARED or not found.values):
+        if first.kind is _FIELD and (found.rule > Rule.DECLARED or not found.values):
             # A subclass that only assigns to a field leaves the type that a base declared for it.
             owner = self._classes.ancestor(instance, first.scope)
             declared = self._of_instance(owner, receiver, name, space, static, True) if owner else MISSING
@@ -163,12 +168,12 @@ class Members:
         """Evaluate namesakes, found on `instance` if they are members."""
         parts = []
         if functions := tuple([entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]):
-            parts.append(Found((Function(functions, instance, receiver),), Rule.SCOPE, functions))
+            parts.append(Found((Function(functions, instance, receiver),), _DIRECT, functions))
         classes = set()
         for entity in entities:
             definition = entity.definition
             kind = definition.kind
-            if kind is Kind.IMPORT:
+            if kind is _IMPORT:
                 parts.append(self._get(NOTHING, self._follow, entity, space))
             elif kind in _HOLDS_VALUE:
                 held = self.value_of(entity)
@@ -178,12 +183,12 @@ class Members:
                 parts.append(Found(values, held.rule, (entity,)))
             elif kind in CLASS_KINDS and definition.opens not in classes:
                 classes.add(definition.opens)
-                parts.append(Found((Type(Instance(entity)),), Rule.SCOPE, (entity,)))
+                parts.append(Found((Type(Instance(entity)),), _DIRECT, (entity,)))
             elif kind is Kind.TYPE or kind is Kind.EXTENSION:
-                parts.append(Found(tuple(map(Type, self.value_of(entity).values)), Rule.SCOPE, (entity,)))
+                parts.append(Found(tuple(map(Type, self.value_of(entity).values)), _DIRECT, (entity,)))
             elif kind is Kind.MODULE:
                 module = self.value_of(entity).values if definition.value else (Module(definition.opens),)
-                parts.append(Found(module, Rule.SCOPE, (entity,)))
+                parts.append(Found(module, _DIRECT, (entity,)))
         return merged(parts)
 
     def value_of(self, entity: Entity) -> Found:

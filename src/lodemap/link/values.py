@@ -109,6 +109,8 @@ def merged(parts: Sequence[Found]) -> Found:
 
 def searched(parts: Sequence[Found]) -> Found:
     """Join the results of lookups, keeping the mark of a miss if all of them missed."""
+    if len(parts) == 1:
+        return parts[0]
     hits = [part for part in parts if part is not MISSING and part is not PERHAPS_OUTSIDE]
     if hits:
         return merged(hits)

@@ -2,10 +2,6 @@
 
 from enum import IntEnum, StrEnum
 
-from msgspec import Struct
-
-from lodemap.model.facts import Reference
-
 
 class Tier(StrEnum):
     PROVEN = "proven"
@@ -54,10 +50,5 @@ class Rule(IntEnum):
         return self.name.lower()
 
 
-class Binding(Struct, frozen=True, gc=False):
-    """The resolver's verdict on a reference. One with several targets has several."""
-
-    reference: Reference
-    rule: int
-    target: str = ""
-    """A symbol id. Empty for the rules EXTERNAL and UNKNOWN."""
+Targets = list[tuple[int, str]]
+"""What one reference means: symbol ids, each after its rule. The id is "" for EXTERNAL and UNKNOWN."""

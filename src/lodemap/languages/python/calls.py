@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lodemap.languages.python.annotations import annotation
 from lodemap.languages.python.expressions import member, read_lambda
-from lodemap.languages.python.reader import Reader
+from lodemap.languages.python.reader import CALL, Reader
 from lodemap.languages.python.targets import field_key
 from lodemap.languages.syntax import operands
 from lodemap.model.facts import Use
@@ -18,17 +18,16 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, WILDCARD, Slot
 def read_call(r: Reader, node: Node) -> Slot:
     parts = node.named_children
     function, arguments = parts[0], parts[-1]
-    nodes = operands(arguments) if arguments.type == "argument_list" else [arguments]
+    nodes = arguments.named_children if arguments.type == "argument_list" else [arguments]
     name_node, name, callee = read_callee(r, function)
-    special = _SPECIAL.get(name)
-    if (
-        special
-        and (function.type == "identifier" or name in _FROM_TYPING)
-        and (value := special(r, node, nodes)) is not None
-    ):
-        r.refer(Use.CALL, name_node, r.terms.call(callee), name)
-        return value
-    return r.refer(Use.CALL, name_node, _with_arguments(r, callee, nodes), name)
+    if name in _SPECIAL and (function.type == "identifier" or name in _FROM_TYPING):
+        value = _SPECIAL[name](r, node, [one for one in nodes if not one.is_extra])
+        if value is not None:
+            r.refer(CALL, name_node, r.terms.call(callee), name)
+            return value
+    return r.refer(
+        CALL, name_node, _with_arguments(r, callee, nodes) if nodes else r.terms.call(callee), name
+    )
 
 
 def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
@@ -45,15 +44,29 @@ def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
 
 
 def _with_arguments(r: Reader, callee: Slot, nodes: list[Node]) -> Slot:
-    labels = [""] * len(nodes)
-    for position, node in enumerate(nodes):
-        kind = node.type
+    """Do what `Walker.apply` does, in one loop: a fifth of all the time goes here."""
+    values: list[Slot] = []
+    labels, lambdas = [], []
+    for node in nodes:
+        kind, label = node.type, ""
         if kind == "keyword_argument":
             parts = node.named_children
-            labels[position], nodes[position] = r.text(parts[0]), parts[-1]
+            label, node = r.text(parts[0]), parts[-1]
+            kind = node.type
         elif kind in ("list_splat", "dictionary_splat"):
-            labels[position] = WILDCARD
-    return r.apply(callee, nodes, _TAKE_EXPECTED, labels)
+            label = WILDCARD
+        elif kind == "comment":
+            continue
+        if kind == "lambda":
+            lambdas.append((len(values), node))
+        labels.append(label)
+        values.append(UNKNOWN if kind == "lambda" else r.read(node))
+    if not any(labels):
+        labels = []
+    for position, node in lambdas:
+        expected = r.terms.expected(r.terms.call(callee, values, labels), position)
+        values[position] = r.terms.signature((), read_lambda(r, node, expected))
+    return r.terms.call(callee, values, labels)
 
 
 def _super(r: Reader, _: Node, nodes: list[Node]) -> Slot:
@@ -112,9 +125,6 @@ def _getattr(r: Reader, _: Node, nodes: list[Node]) -> Slot:
     return r.refer(Use.READ, nodes[1].named_children[1], term, name)
 
 
-_TAKE_EXPECTED: Final = {
-    "lambda": lambda r, node, expected: r.terms.signature((), read_lambda(r, node, expected))
-}
 _FROM_TYPING: Final = ("cast", "TypeVar")
 _SPECIAL: Final[dict[str, Callable[[Reader, Node, list[Node]], Slot | None]]] = {
     "super": _super,

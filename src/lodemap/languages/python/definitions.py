@@ -23,6 +23,7 @@ _ALSO_KNOWN_AS: Final = {"__init__": CONSTRUCTOR, "__call__": CALL_MEMBER}
 _TAKES_CLASS: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ADDS_NO_MEMBERS: Final = frozenset({"object", "ABC", "Generic", "Protocol"})
 _SPLATS: Final = {"list_splat_pattern": Passing.VARIADIC, "dictionary_splat_pattern": Passing.KEYWORDS}
+_HEAD_ENDS: Final = ("return_type", "parameters", "superclasses", "type_parameters")
 _ACCESSORS: Final = frozenset({"setter", "deleter"})
 
 
@@ -41,8 +42,8 @@ def _declare(
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     definition, declaration = r.declare(whole, name, kind, r.frame.scope)
     definition.spaces = Space.VALUE
-    colon = next((child for child in node.children if child.type == ":"), None)
-    declaration.signature = r.one_line(node.start_byte, colon.start_byte if colon else name.end_byte)
+    last = next(filter(None, map(node.child_by_field_name, _HEAD_ENDS)), name)
+    declaration.signature = r.one_line(node.start_byte, last.end_byte)
     declaration.doc = docstring(r, body)
     declaration.private = is_private(definition.name)
     if decorators:
@@ -69,7 +70,7 @@ def docstring(r: Reader, body: Node | None) -> str:
     return summary(r.literal(string) or "")
 
 
-def _enter(r: Reader, level: Level, definition: Definition, node: Node) -> Frame:
+def _enter(r: Reader, level: int, definition: Definition, node: Node) -> Frame:
     frame = Frame(level, definition.opens, definition.id, r.frame, Flow(r.terms))
     if written := node.child_by_field_name("type_parameters"):
         own = type_parameters(r, written)
@@ -134,7 +135,7 @@ def _function(r: Reader, node: Node, whole: Node | None = None, decorators: Sequ
         returns = node.child_by_field_name("return_type")
         declaration.returns, definition.value = r.text(returns), annotation(r, returns)
         around.type_parameters = outer_parameters
-        if around.level is Level.CLASS and "staticmethod" not in marks:
+        if around.level == Level.CLASS and "staticmethod" not in marks:
             _take_receiver(r, frame, definition, parameters, "classmethod" in marks or name in _TAKES_CLASS)
         if declaration.is_test or fixture:
             _request_fixtures(r, frame, definition, parameters, fixtures.parametrized(r, decorators), fixture)
@@ -151,7 +152,7 @@ def _function(r: Reader, node: Node, whole: Node | None = None, decorators: Sequ
 
 
 def _kind(around: Frame, name: str, marks: set[str]) -> Kind:
-    if around.level is not Level.CLASS:
+    if around.level != Level.CLASS:
         return Kind.FUNCTION
     if marks & _ACCESSORS or any(mark.lower().endswith("property") for mark in marks):
         return Kind.PROPERTY
@@ -241,7 +242,7 @@ def _overload(r: Reader, node: Node, name: str, marks: set[str]) -> None:
     """Overloads give the types, and the implementation that follows them is the one symbol."""
     definition = r.define(r.frame.scope, name, _kind(r.frame, name, marks), spaces=Space.VALUE)
     _parameters(r, node, definition)
-    if r.frame.level is Level.CLASS and "staticmethod" not in marks:
+    if r.frame.level == Level.CLASS and "staticmethod" not in marks:
         definition.parameters = definition.parameters[1:]
     definition.value = annotation(r, node.child_by_field_name("return_type"))
     r.frame.overloads.setdefault(name, []).append(definition)

@@ -5,10 +5,9 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.python.reader import Handler, Narrowing, Reader
+from lodemap.languages.python.reader import READ, Handler, Narrowing, Reader
 from lodemap.languages.python.targets import bind, field_key
 from lodemap.languages.syntax import operands
-from lodemap.model.facts import Use
 from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot
 
 _OPERATOR_METHODS: Final = {
@@ -75,7 +74,7 @@ def member(r: Reader, node: Node) -> tuple[Node, str, Slot, Slot]:
 def _attribute(r: Reader, node: Node) -> Slot:
     name_node, name, receiver, term = member(r, node)
     if name != "__class__":
-        r.refer(Use.READ, name_node, term, name)
+        r.refer(READ, name_node, term, name)
     if name in r.narrowed_fields:
         return r.frame.flow.now.get(field_key(r, node.named_child(0), receiver, name), term)
     return term

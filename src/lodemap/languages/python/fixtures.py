@@ -17,7 +17,7 @@ _TEST_FILE: Final = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.py$|
 
 
 def is_test(r: Reader, name: str) -> bool:
-    return name.startswith("test") and r.frame.level is not Level.FUNCTION and bool(_TEST_FILE.search(r.path))
+    return name.startswith("test") and r.frame.level != Level.FUNCTION and bool(_TEST_FILE.search(r.path))
 
 
 def fixture_name(r: Reader, name: str, decorators: Sequence[Node]) -> str:

@@ -41,7 +41,7 @@ def _import_from(r: Reader, node: Node) -> None:
 def _bind(r: Reader, name: str, value: Slot) -> None:
     frame = r.module if name in r.frame.globals else r.frame
     scope = frame.scope
-    if frame.level is not Level.FUNCTION:
+    if frame.level != Level.FUNCTION:
         r.define(scope, name, Kind.IMPORT, value).flags = Flag.SECOND_CHOICE * r.in_fallback
     if frame is r.frame:
         r.bind_named(name, value)

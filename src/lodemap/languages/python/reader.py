@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
-from enum import Enum, auto
 from typing import Final
 
 from tree_sitter import Node
@@ -15,15 +14,17 @@ from lodemap.model.facts import Definition, Use, is_shared
 from lodemap.model.terms import UNKNOWN, Slot
 
 GRAMMAR: Final = "tree_sitter_python"
+# Fetching a member of an enum costs as much as a call, and these are fetched for most nodes.
+CALL, READ = Use.CALL, Use.READ
 Handler = Callable[["Reader", Node], Slot | None]
 Narrowing = tuple[str, Slot, Slot]
 """A local or a field, with its value before and after a test."""
 
 
-class Level(Enum):
-    MODULE = auto()
-    CLASS = auto()
-    FUNCTION = auto()
+class Level:
+    MODULE: Final = 0
+    CLASS: Final = 1
+    FUNCTION: Final = 2
 
 
 class Variable:
@@ -38,7 +39,7 @@ class Variable:
 class Frame:
     """A module, a class body or a function body."""
 
-    def __init__(self, level: Level, scope: str, owner: str, outer: "Frame | None", flow: Flow) -> None:
+    def __init__(self, level: int, scope: str, owner: str, outer: "Frame | None", flow: Flow) -> None:
         self.level = level
         self.scope = scope
         self.owner = owner
@@ -51,7 +52,7 @@ class Frame:
         self.overloads: dict[str, list[Definition]] = {}
         self.returns: list[Slot] = []
         self.yields: list[Slot] = []
-        self.later: list[Callable[[], None]] = outer.later if outer and level is Level.CLASS else []
+        self.later: list[Callable[[], None]] = outer.later if outer and level == Level.CLASS else []
         """Function bodies, read once the locals that they may capture are known."""
         self.cls: Slot = outer.cls if outer else UNKNOWN
         self.receivers: dict[str, Frame] = outer.receivers if outer else {}
@@ -85,9 +86,9 @@ class Reader(Walker):
             return slot
         outer = frame.outer
         # A class body runs at once, and so sees its function's locals as they are now.
-        at_once = frame.level is Level.CLASS
+        at_once = frame.level == Level.CLASS
         while outer and name not in frame.globals:
-            if outer.level is Level.FUNCTION:
+            if outer.level == Level.FUNCTION:
                 slot = outer.flow.now.get(name) if at_once else outer.flow.ever(name)
                 if slot is not None:
                     return slot

@@ -20,7 +20,7 @@ def _assignment(r: Reader, node: Node) -> Slot:
     if left and right and left.type == "identifier":
         if right.type == "lambda":
             return _named_lambda(r, node, left, right)
-        if r.frame.level is Level.MODULE:
+        if r.frame.level == Level.MODULE:
             _note_exports(r, left, right)
             if r.text(written).endswith("TypeAlias") or looks_like_alias(r, right):
                 r.read(written)
@@ -42,7 +42,7 @@ def _declare(r: Reader, statement: Node, name: Node, kind: Kind) -> Definition:
 
 
 def _named_lambda(r: Reader, statement: Node, name: Node, value: Node) -> Slot:
-    definition = _declare(r, statement, name, Kind.METHOD if r.frame.level is Level.CLASS else Kind.FUNCTION)
+    definition = _declare(r, statement, name, Kind.METHOD if r.frame.level == Level.CLASS else Kind.FUNCTION)
     with r.inside(definition.id):
         definition.value = r.terms.by(Rule.RETURNED, read_lambda(r, value))
     return r.term_of(definition)

@@ -60,7 +60,7 @@ def _bind_name(r: Reader, node: Node, value: Slot, statement: Node | None, decla
     if name in frame.globals:
         _note(r, r.module, node, statement or node, value, declared)
         r.refer(Use.WRITE, node, r.terms.name(name, r.globals), name)
-    elif frame.level is Level.FUNCTION or statement is None:
+    elif frame.level == Level.FUNCTION or statement is None:
         if declared:
             value = frame.declared[name] = declared
         elif name in frame.declared:
@@ -72,7 +72,7 @@ def _bind_name(r: Reader, node: Node, value: Slot, statement: Node | None, decla
         if name in frame.variables:
             r.refer(Use.WRITE, node, r.term_of(frame.variables[name].definition), name)
         variable = _note(r, frame, node, statement, value, declared)
-        if frame.level is Level.CLASS:
+        if frame.level == Level.CLASS:
             r.bind_named(name, r.term_of(variable.definition))
         else:
             frame.flow.assign(name, variable.declared or value)
@@ -100,7 +100,7 @@ def _note(
     name = r.text(node)
     variable = frame.variables.get(name)
     if variable is None:
-        kind = Kind.FIELD if frame.level is Level.CLASS else Kind.VARIABLE
+        kind = Kind.FIELD if frame.level == Level.CLASS else Kind.VARIABLE
         definition, declaration = r.declare(statement, node, kind, frame.scope, name=name, parent=frame.owner)
         definition.spaces = Space.VALUE
         declaration.signature = r.first_line(statement)
