@@ -1,0 +1,114 @@
+"""Calls, constructions, lambdas, method references and reflection."""
+
+from typing import Final
+
+from tree_sitter import Node
+
+from lodemap.languages.java.classes import anonymous
+from lodemap.languages.java.expressions import qualified_super, receiver
+from lodemap.languages.java.members import OBJECT_METHODS, bind_parameters
+from lodemap.languages.java.reader import Reader
+from lodemap.languages.java.types import string_content, type_arguments, type_name
+from lodemap.languages.syntax import operands
+from lodemap.model.facts import Use
+from lodemap.model.links import Rule
+from lodemap.model.terms import UNKNOWN, Slot, Space
+
+_OBJECT_NAMES: Final = frozenset(name for name, _ in OBJECT_METHODS)
+_REFLECTION: Final = frozenset({"getMethod", "getDeclaredMethod", "getField", "getDeclaredField", "forName"})
+
+
+def invocation(r: Reader, node: Node, expected: Slot = UNKNOWN) -> Slot:
+    # A loop, as a builder's chain may be thousands of calls long.
+    chain = [node]
+    while (head := chain[-1].child_by_field_name("object")) and head.type == "method_invocation":
+        chain.append(head)
+    value = None
+    if head:
+        after = chain[-1].child(2) if head.type != "super" and chain[-1].child_count > 5 else None
+        value = qualified_super(r, head) if after and after.type == "super" else receiver(r, head)
+    for inner in chain[:0:-1]:
+        value = _invoke(r, inner, value, UNKNOWN)
+    return _invoke(r, node, value, expected)
+
+
+def _invoke(r: Reader, node: Node, target: Slot | None, expected: Slot) -> Slot:
+    terms = r.terms
+    name_node, arguments = node.child_by_field_name("name") or node, node.child_by_field_name("arguments")
+    name = r.text(name_node)
+    callee = r.named(name, Space.METHOD) if target is None else terms.member(target, name, Space.METHOD)
+    types = type_arguments(r, node.child_by_field_name("type_arguments"))
+    call = r.call(callee, arguments, types, expected)
+    if name in _OBJECT_NAMES and (name, count := len(operands(arguments))) in OBJECT_METHODS:
+        inherited = terms.call(terms.member(r.builtin("Object"), name, Space.METHOD), [UNKNOWN] * count)
+        call = terms.first(call, inherited) if call else call
+    elif name in _REFLECTION and target is not None:
+        _reflection(r, node, name, target)
+    r.refer(Use.CALL, name_node, call, name)
+    return r.builtin("Class", r.frame.this if target is None else target) if name == "getClass" else call
+
+
+def _reflection(r: Reader, node: Node, method: str, cls: Slot) -> None:
+    arguments = operands(node.child_by_field_name("arguments"))
+    written = r.text(node.child_by_field_name("object"))
+    is_sure = "Declared" in method or written.endswith(("class", "Class", "Class()", "clazz", "cls"))
+    if not arguments or not is_sure:
+        return
+    use, space = (Use.READ, Space.VALUE) if method.endswith("Field") else (Use.CALL, Space.METHOD)
+    literal = string_content(arguments[0])
+    if literal is None:
+        if use is Use.CALL:
+            r.refer(use, arguments[0], UNKNOWN, "")
+    elif method == "forName":
+        named = r.qualified(r.text(literal).replace("$", ".").split("."))
+        r.refer(Use.TYPE, literal, r.terms.by(Rule.DYNAMIC, named))
+    else:
+        instance = r.terms.call(r.terms.member(cls, "cast", Space.METHOD), [UNKNOWN])
+        r.refer(use, literal, r.terms.by(Rule.DYNAMIC, r.terms.member(instance, r.text(literal), space)))
+
+
+def creation(r: Reader, node: Node, expected: Slot = UNKNOWN) -> Slot:
+    parts = node.children
+    name, cls, types = type_name(r, node.child_by_field_name("type") or parts[0])
+    if parts[0].type != "new":
+        cls = r.terms.member(r.read(parts[0]), r.text(name), Space.TYPE)
+    r.refer(Use.CALL, name, call := r.call(cls, node.child_by_field_name("arguments"), types, expected))
+    if parts[-1].type == "class_body":
+        return anonymous(r, node, parts[-1], (name, cls, types))
+    # Only a diamond takes its type arguments from the call. Any other class is known even if it is external.
+    is_diamond = r.source.startswith(b"<>", name.end_byte)
+    return r.terms.first(call, r.terms.instance(cls)) if is_diamond else r.terms.instance(cls, types)
+
+
+def constructor_call(r: Reader, node: Node) -> None:
+    keyword = node.child_by_field_name("constructor") or node
+    r.field(node, "object")
+    cls = (
+        r.frame.cls if keyword.type == "this" else r.frame.superclass or r.terms.type_of(r.builtin("Object"))
+    )
+    r.refer(Use.CALL, keyword, r.call(cls, node.child_by_field_name("arguments")))
+
+
+def function(r: Reader, node: Node, expected: Slot = UNKNOWN) -> Slot:
+    written, body = node.child_by_field_name("parameters") or node, node.child_by_field_name("body")
+    outer = r.returns, r.returned
+    with r.block():
+        declared = dict(enumerate(slot for _, slot in bind_parameters(r, written)))
+        parameters = []
+        for position, one in enumerate([written] if written.type == "identifier" else operands(written)):
+            parameters.append(declared.get(position, UNKNOWN))
+            if not parameters[-1]:
+                name = r.text(one.child_by_field_name("name") or one)
+                r.locals[name] = r.terms.parameter(expected, position)
+        r.returns, r.returned = r.terms.call(expected), []
+        r.returned.append(r.expect(body, r.returns))
+        value = r.terms.signature(parameters, r.terms.first(*r.returned))
+    r.returns, r.returned = outer
+    return value
+
+
+def method_reference(r: Reader, node: Node, _: Slot = UNKNOWN) -> Slot:
+    target, name = receiver(r, node.children[0]), node.children[-1]
+    if name.type == "new":
+        return target
+    return r.refer(Use.READ, name, r.terms.member(target, r.text(name), Space.METHOD))
