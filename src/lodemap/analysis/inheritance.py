@@ -1,12 +1,17 @@
-"""Which types extend which, and which members override which. All of it comes from EXTEND links."""
+"""Which types extend which, and which members override which.
+
+All of it comes from EXTEND links, and where interfaces are satisfied without saying so, from `Conformance`.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
+from lodemap.analysis.conformance import Conformance
 from lodemap.index.records import Link, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.languages import STRUCTURAL
 from lodemap.model.facts import Kind, Use
 from lodemap.model.links import Rule
 
@@ -19,6 +24,10 @@ class Relative(Struct, frozen=True, gc=False):
     link: Link
 
 
+_Map = dict[Symbol, list[Symbol]]
+_Relatives = Callable[[Iterable[Symbol]], list[Relative]]
+
+
 class Inheritance:
     """The type hierarchy, loaded a level at a time as one question needs it."""
 
@@ -29,6 +38,11 @@ class Inheritance:
         self._subtypes: dict[int, list[tuple[Symbol, Link]]] = {}
         self._lineages: dict[int, set[int]] = {}
         self._mixins: dict[int, set[int]] = {}
+        self._conformance = Conformance(
+            index,
+            lambda types: [up.symbol for up in self._above(types)],
+            lambda types: [down.symbol for down in self._below(types)],
+        )
 
     def holders(self, member: Symbol) -> list[Symbol]:
         """List the type that a symbol is a member of. A type that is written in parts has several."""
@@ -36,20 +50,22 @@ class Inheritance:
         return self._holders[member.scope]
 
     def ancestors(self, types: Iterable[Symbol]) -> list[Relative]:
-        """List all that the types inherit from, nearest first."""
-        return list(_walk(types, self._load_bases, self._bases))
+        """List all that the types inherit from, nearest first, and then what they possibly implement."""
+        types = list(types)
+        return _with_possible(self._above(types), self._conformance.interfaces(types))
 
     def descendants(self, types: Iterable[Symbol]) -> list[Relative]:
-        """List all that inherits from the types, nearest first."""
-        return list(_walk(types, self._load_subtypes, self._subtypes))
+        """List all that inherits from the types, nearest first, and then what possibly implements them."""
+        types = list(types)
+        return _with_possible(self._below(types), self._conformance.implementers(types))
 
     def overridden(self, members: Iterable[Symbol]) -> dict[Symbol, list[Symbol]]:
         """Map each member to those of its ancestors that it overrides or implements, nearest first."""
-        return self._namesakes(members, self.ancestors)
+        return self._counterparts(members, self._above, self._conformance.implemented)
 
     def overriders(self, members: Iterable[Symbol]) -> dict[Symbol, list[Symbol]]:
         """Map each member to those of its descendants that override or implement it, nearest first."""
-        return self._namesakes(members, self.descendants)
+        return self._counterparts(members, self._below, self._conformance.implementations)
 
     def members_only(self, symbols: Iterable[Symbol]) -> list[Symbol]:
         """Keep the symbols that are members of a type."""
@@ -59,25 +75,23 @@ class Inheritance:
 
     def inherited(self, holder: Symbol, name: str) -> list[Symbol]:
         """List the members by this name that a type inherits and that no nearer type overrides."""
-        found = self._members_named([up.symbol for up in self.ancestors([holder])], name)
-        hidden = {base for bases in self.overridden(found).values() for base in bases}
+        found = self._members_named([up.symbol for up in self._above([holder])], name)
+        hidden = {base for bases in self._namesakes(found, self._above).values() for base in bases}
         return [member for member in found if member not in hidden]
 
     def lineage(self, member: Symbol) -> set[int]:
         """Return the scopes of a member's type and of all above and below it."""
         if member.scope not in self._lineages:
             holders = self.holders(member)
-            relatives = self.ancestors(holders) + self.descendants(holders)
+            relatives = self._above(holders) + self._below(holders)
             self._lineages[member.scope] = {member.scope, *(relative.symbol.opens for relative in relatives)}
         return self._lineages[member.scope]
 
     def mixed_with(self, member: Symbol) -> set[int]:
         """Return the scopes of the unrelated types that share a descendant with a member's type."""
         if member.scope not in self._mixins:
-            below = [down.symbol for down in self.descendants(self.holders(member))]
-            self._mixins[member.scope] = {up.symbol.opens for up in self.ancestors(below)} - self.lineage(
-                member
-            )
+            below = [down.symbol for down in self._below(self.holders(member))]
+            self._mixins[member.scope] = {up.symbol.opens for up in self._above(below)} - self.lineage(member)
         return self._mixins[member.scope]
 
     def own_constructors(self, types: Iterable[Symbol]) -> list[Symbol]:
@@ -86,7 +100,7 @@ class Inheritance:
 
     def constructors(self, holder: Symbol) -> list[Symbol]:
         """List the constructors that run when a class is called: its own, or the nearest inherited."""
-        types = [holder, *(up.symbol for up in self.ancestors([holder]))]
+        types = [holder, *(up.symbol for up in self._above([holder]))]
         found = self.own_constructors(types)
         scopes = {constructor.scope for constructor in found}
         nearest = next((one.opens for one in types if one.opens in scopes), None)
@@ -95,11 +109,17 @@ class Inheritance:
     def constructed_by(self, constructors: Iterable[Symbol]) -> dict[Symbol, list[Symbol]]:
         """Map each constructor to the classes whose calls run it: its own, and those that inherit it."""
         members = self.members_only(constructors)
-        below = self.descendants(holder for member in members for holder in self._holders[member.scope])
+        below = self._below(holder for member in members for holder in self._holders[member.scope])
         replaced = {
             member.scope for member in (*members, *self.own_constructors(down.symbol for down in below))
         }
         return {member: self._heirs(self._holders[member.scope], replaced) for member in members}
+
+    def _above(self, types: Iterable[Symbol]) -> list[Relative]:
+        return list(_walk(types, self._load_bases, self._bases))
+
+    def _below(self, types: Iterable[Symbol]) -> list[Relative]:
+        return list(_walk(types, self._load_subtypes, self._subtypes))
 
     def _heirs(self, types: list[Symbol], excluded: set[int]) -> list[Symbol]:
         found = dict.fromkeys(types)
@@ -109,9 +129,16 @@ class Inheritance:
             found.update(dict.fromkeys(types))
         return list(found)
 
-    def _namesakes(
-        self, symbols: Iterable[Symbol], relatives: Callable[[Iterable[Symbol]], list[Relative]]
-    ) -> dict[Symbol, list[Symbol]]:
+    def _counterparts(
+        self, symbols: Iterable[Symbol], relatives: _Relatives, conforming: Callable[[_Map], _Map]
+    ) -> _Map:
+        members = self.members_only(symbols)
+        # There, a method only hides that of an embedded type. No call of the one arrives at the other.
+        structural = {one: self._holders[one.scope] for one in members if one.language in STRUCTURAL}
+        declared = self._namesakes([one for one in members if one not in structural], relatives)
+        return declared | conforming(structural) if structural else declared
+
+    def _namesakes(self, symbols: Iterable[Symbol], relatives: _Relatives) -> _Map:
         members = self.members_only(symbols)
         # One walk for all loads each level with one query. The walks below then ask nothing.
         everyone = relatives(holder for member in members for holder in self._holders[member.scope])
@@ -151,6 +178,14 @@ class Inheritance:
     def _load_subtypes(self, types: list[Symbol]) -> None:
         for link in self._index.links_to(types, [Use.EXTEND]):
             self._subtypes[link.target].append((link.owner, link))
+
+
+def _with_possible(declared: list[Relative], conforming: _Map) -> list[Relative]:
+    known = {relative.symbol for relative in declared}
+    others = dict.fromkeys(one for some in conforming.values() for one in some if one not in known)
+    # No line says so, which leaves the type's own name to stand for the evidence.
+    links = [Link(one, one.line, 0, one.name, Use.EXTEND, Rule.OVERRIDE, one.key) for one in others]
+    return declared + [Relative(link.owner, 1, link) for link in links]
 
 
 def _walk(
