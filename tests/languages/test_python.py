@@ -164,6 +164,24 @@ def test_isinstance_and_patterns_narrow():
     """)
 
 
+def test_a_failed_test_rules_a_class_out():
+    check("""
+    #- app.py
+    class A:
+        def run(self): ...
+    class B:
+        def run(self): ...
+    def f(x: A | B):
+        if isinstance(x, A):
+            pass
+        else:
+            x.run()
+            # ^^^ calls app.py::B.run
+        x.run()
+        # ^^^ calls app.py::A.run, app.py::B.run by declared
+    """)
+
+
 def test_self_super_and_diamonds():
     check("""
     #- app.py

@@ -9,6 +9,7 @@ from lodemap.surfaces import progress
 from lodemap.surfaces.cli import main
 
 SHOP = {
+    "key.jsonl": '{"file": "shop/checkout.py", "line": 5, "name": "total", "targets": []}\n',
     "shop/__init__.py": "",
     "shop/cart.py": '''\
 class Cart:

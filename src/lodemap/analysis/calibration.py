@@ -43,6 +43,10 @@ def confidence(language: str, rule: Rule) -> float | None:
     return round(right / judged, 3) if judged >= FEWEST_JUDGED else None
 
 
+def is_measured(language: str) -> bool:
+    return language in _shipped()
+
+
 @cache
 def _shipped() -> dict[str, dict[str, tuple[int, int]]]:
     return json.decode(SHIPPED.read_bytes(), type=dict[str, dict[str, tuple[int, int]]])

@@ -58,8 +58,7 @@ class Linking:
             "SELECT path, digest, language FROM files WHERE id = ?", (file,)
         ).get
         owners = dict(self._db.execute("SELECT local_id, number FROM symbols WHERE file = ?", (file,)))
-        references = self._facts.references(digest)
-        found, lookups = self._linker.link(path, references)
+        references, found, lookups = self._linker.link(path, self._facts.references(digest))
         if sites := self._imported.sites(path, digest):
             found = self._overridden(references, found, sites, lookups)
         family = FAMILIES[language]

@@ -155,7 +155,7 @@ class Index:
 
     def references_outside(self, symbols: Sequence[Symbol], use: Use) -> list[Reference]:
         """List the references in the symbols' own code that leave the repository, and so have no link."""
-        links = self.links_from_all(symbols, [use])
+        links = self.links_from_all(symbols, [use, Use.TYPE] if use is Use.CALL else [use])
         linked = {(link.owner.file, link.line, link.column) for link in links if link.rule != Rule.EXTERNAL}
         owners = {(symbol.file, symbol.local_id) for symbol in symbols}
         return [

@@ -158,6 +158,13 @@ class Builder:
         )
         return term
 
+    def refer_at(self, use: Use, at: int, term: Slot, name: str) -> Slot:
+        """Record a name that is no node of the tree, such as a type in a comment, by its offset."""
+        line = bisect_right(self._line_starts, at)
+        column = at - self._line_starts[line - 1]
+        self._references.append(Reference(use, name, line, column, term, self.owner))
+        return term
+
     def finish(self, root: Node) -> Facts:
         interface = Interface(self.terms.table(), self.definitions, list(self._namespaces))
         return Facts(interface, self._declarations, self._references, root.has_error)

@@ -26,7 +26,8 @@ class Flow:
 
     def narrow(self, name: str, before: Slot, after: Slot) -> None:
         self.now[name] = after
-        self._before_narrowing[after] = before
+        if after != before:
+            self._before_narrowing[after] = before
 
     def ever(self, name: str) -> Slot | None:
         """Return all that a local may hold when a closure runs, or None if there is no such local."""
@@ -56,5 +57,11 @@ class Flow:
                     self.now[name] = self._either(options)
 
     def _either(self, options: list[Slot]) -> Slot:
-        """A narrowed value adds nothing beside the value that it was narrowed from."""
-        return self._terms.union([one for one in options if self._before_narrowing.get(one) not in options])
+        """Where the branches of a test meet again, the value is what it was before the test."""
+        unique = list(dict.fromkeys(options))
+        for option in reversed(options):
+            before = self._before_narrowing.get(option)
+            siblings = [one for one in unique if before in (one, self._before_narrowing.get(one))]
+            if before is not None and len(siblings) > 1:
+                return self._either([before, *[one for one in unique if one not in siblings]])
+        return self._terms.union(unique)

@@ -68,9 +68,13 @@ class Terms:
         operands = (callee, *arguments, *type_arguments)
         return self._add((Op.CALL, ",".join(labels), len(type_arguments), operands))
 
-    def instance(self, of: Slot, arguments: Sequence[Slot] = ()) -> Slot:
-        """A value of the named type, as in the annotation `of[arguments]`. Arguments are instances too."""
-        return of if of <= EXTERNAL else self._add((Op.INSTANCE, "", 0, (of, *arguments)))
+    def instance(self, of: Slot, arguments: Sequence[Slot] = (), labels: Sequence[str] = ()) -> Slot:
+        """A value of the named type, as in the annotation `of[arguments]`. Arguments are instances too.
+
+        `labels` has for each argument the name of its type parameter, or "" if it goes by position.
+        """
+        text = ",".join(labels) if any(labels) else ""
+        return of if of <= EXTERNAL else self._add((Op.INSTANCE, text, 0, (of, *arguments)))
 
     def type_of(self, value: Slot) -> Slot:
         """The class of a value: the reverse of `instance`."""
@@ -133,6 +137,10 @@ class Terms:
     def narrowed(self, value: Slot, to: Slot) -> Slot:
         """A value after a test has shown that it is one of the instances `to`."""
         return self._add((Op.NARROWED, "", 0, (value, to)))
+
+    def excluded(self, value: Slot, classes: Slot) -> Slot:
+        """A value after a test has shown that it is none of the instances `classes`."""
+        return value if value <= EXTERNAL else self._add((Op.EXCLUDED, "", 0, (value, classes)))
 
     def by(self, rule: Rule, value: Slot) -> Slot:
         """The same value on weaker evidence. Wrap what a compiler would not hold the program to."""

@@ -80,7 +80,9 @@ class Calls:
             return chosen
         # Equal definitions in one file are the branches of a condition that only a build decides.
         defined = self._overloads.defined(chosen, entities)
-        return list({(one.unit, self._overloads.shape(one)): one for one in reversed(defined)}.values())[::-1]
+        shape = self._overloads.shape
+        firsts = {(one.unit, one.definition.scope, shape(one)): one for one in reversed(defined)}
+        return list(firsts.values())[::-1]
 
     def result(self, callee: Found, arguments: Arguments) -> Found:
         parts = []
@@ -222,6 +224,9 @@ class Calls:
         for pattern in wanted:
             if type(pattern) is Variable and given:
                 bindings.setdefault(pattern.name, given)
+                # In `<S extends List<E>, E>`, only the bound of S tells what E is.
+                if not variables_in(pattern.bound) <= bindings.keys():
+                    self._unify(pattern.bound, given, bindings, language)
 
     def _counterparts(self, pattern: Value, value: Value, language: Language) -> list[tuple[Values, Values]]:
         match pattern, value:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from lodemap.link.values import (
+    NOTHING,
     Bindings,
     Evaluate,
     External,
@@ -25,6 +26,8 @@ class Lineage(Struct, frozen=True):
     """The class and its bases by scope, in lookup order, in terms of the class's own type parameters."""
     is_open: bool = False
     """It also has members that we cannot see, as it is or inherits from a class outside."""
+    depths: dict[str, int] = {}
+    """How many bases away each ancestor is, with `Language.shallowest_wins`."""
 
 
 class Classes:
@@ -49,6 +52,14 @@ class Classes:
         """Return an instance as the class's own code sees it."""
         return Instance(cls, tuple([(variable,) for variable in self.type_parameters(cls)]))
 
+    def applied(self, cls: Entity, arguments: tuple[Values, ...], labels: str) -> Instance:
+        """Return an instance with type arguments, of which the labelled ones go by name."""
+        if not labels:
+            return Instance(cls, arguments)
+        pairs = list(zip(labels.split(","), arguments, strict=True))
+        given = self.bind(cls, tuple([values for label, values in pairs if not label])) | dict(pairs)
+        return Instance(cls, tuple([given.get(variable.name, ()) for variable in self.type_parameters(cls)]))
+
     def bind(self, entity: Entity, arguments: tuple[Values, ...]) -> Bindings:
         if not arguments:
             return {}
@@ -64,19 +75,25 @@ class Classes:
         own = {one.cls.definition.opens: one for one in (generic, *extensions)}
         inherited: dict[str, Instance] = {}
         is_open = cls.unit.is_prelude
+        depths: dict[str, int] = {}
         for base in [base for part in own.values() for base in self._bases(part)]:
             if type(base) is Instance:
                 lineage = self.lineage(base.cls)
                 is_open |= lineage.is_open
                 bindings = self.bind(base.cls, base.arguments)
                 for scope, ancestor in lineage.ancestors.items():
+                    if cls.unit.language.shallowest_wins:
+                        depth = lineage.depths.get(scope, 0) + 1
+                        depths[scope] = min(depth, depths.get(scope, depth))
                     # An ancestor that several bases share comes after all of them.
                     inherited[scope] = (
                         inherited.pop(scope) if scope in inherited else _bound(ancestor, bindings)
                     )
             else:
                 is_open |= type(base) is External
-        return Lineage(own | {scope: one for scope, one in inherited.items() if scope not in own}, is_open)
+        order = sorted(inherited, key=depths.__getitem__) if depths else inherited
+        above = {scope: inherited[scope] for scope in order if scope not in own}
+        return Lineage(own | above, is_open, depths)
 
     def parts(self, cls: Entity) -> list[Entity]:
         """List all declarations of a class, as some languages let it have several."""
@@ -109,6 +126,14 @@ class Classes:
                     found.append(Instance(extension, own if given else extended.arguments))
         return sorted(found, key=lambda one: bool(one.cls.definition.bases))
 
+    def extends(self, member: Entity, instance: Instance) -> bool:
+        """Tell whether a member is not from an extension for other type arguments than the instance has."""
+        owner = self.lineage(instance.cls).ancestors.get(member.definition.scope)
+        if owner is None or owner.cls.definition.kind is not Kind.EXTENSION:
+            return True
+        targets = self._get(NOTHING, self._evaluate, owner.cls.unit, owner.cls.definition.value).values
+        return any(_may_equal((target,), (instance,)) for target in targets)
+
     def ancestor(self, instance: Instance, scope: str) -> Instance | None:
         """See an instance as one of the class with that scope, if it is one."""
         if instance.cls.definition.opens == scope:
@@ -122,7 +147,9 @@ class Classes:
         """Bind what a member's types may mention: its class's type parameters, and the receiver."""
         scope = member.definition.scope
         owner = self.ancestor(instance, scope)
-        bindings = self.bind(owner.cls, owner.arguments) if owner else {}
+        # In `Cell::new(x)`, the arguments of the call are still to tell what an extension's `T` is.
+        is_pending = owner and owner.cls.definition.kind is Kind.EXTENSION and not instance.arguments
+        bindings = self.bind(owner.cls, owner.arguments) if owner and not is_pending else {}
         bindings[scope] = (receiver,)
         return bindings
 
@@ -136,6 +163,18 @@ def _same_type(one: Instance | External, other: Instance | External) -> bool:
     if type(one) is Instance and type(other) is Instance:
         return one.cls.definition.opens == other.cls.definition.opens
     return type(one) is type(other)
+
+
+def _may_equal(ones: Values, others: Values) -> bool:
+    match ones, others:
+        case (Instance() | External() as one,), (Instance() | External() as other,) if External() not in (
+            one,
+            other,
+        ):
+            is_renamed = type(one) is External and type(other) is External and one.name != other.name
+            arguments = map(_may_equal, one.arguments, other.arguments)
+            return _same_type(one, other) and not is_renamed and all(arguments)
+    return True
 
 
 def _bound(instance: Instance, bindings: Bindings) -> Instance:

@@ -133,7 +133,8 @@ class Evaluator:
         elif values == OUTSIDE.values:
             values = (External(self._terms[term[3][0]][1], arguments),)
         elif arguments:
-            values = tuple([Instance(v.cls, arguments) if type(v) is Instance else v for v in values])
+            applied = self._resolver.classes.applied
+            values = tuple([applied(v.cls, arguments, term[1]) if type(v) is Instance else v for v in values])
         return Found(values, max(named.rule, rule, Rule.DECLARED))
 
     def _type_of(self, term: Term) -> Found:
@@ -219,6 +220,13 @@ class Evaluator:
         rule = max(after.rule, Rule.NARROWED, before.rule if values != after.values else Rule.SCOPE)
         return Found(values, rule) if values else before
 
+    def _excluded(self, term: Term) -> Found:
+        before, tested = self.evaluate(term[3][0]), self.evaluate(term[3][1]).values
+        # Classes in a prelude stand for several real ones, so a test for one rules out nothing.
+        ours = [one for one in tested if type(one) is Instance and not one.cls.unit.is_prelude]
+        left = [value for value in before.values if not any(self._is_a(value, one) for one in ours)]
+        return Found(tuple(left), before.rule)
+
     def _is_a(self, value: Value, tested: Value) -> bool:
         if type(tested) is not Instance:
             return False
@@ -260,4 +268,5 @@ _OPERATIONS: Final[dict[int, Callable[[Evaluator, Term], Found]]] = {
     Op.PARAMETER: Evaluator._parameter,
     Op.NARROWED: Evaluator._narrowed,
     Op.BY: Evaluator._by,
+    Op.EXCLUDED: Evaluator._excluded,
 }

@@ -1,13 +1,16 @@
 """Binding a file's references to symbols."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Final
+
+from msgspec.structs import replace
 
 from lodemap.link.arguments import Arguments
 from lodemap.link.evaluator import Evaluator, Resolver
 from lodemap.link.lookups import folders_of
 from lodemap.link.memo import TooDeepError
-from lodemap.link.values import OUTSIDE, External, Found
+from lodemap.link.values import OUTSIDE, External, Found, Type
 from lodemap.link.world import Entity, Unit, World
 from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
@@ -31,18 +34,20 @@ class Linker:
         self._sources = sources
         self._resolver = Resolver(World(sources))
 
-    def link(self, path: str, references: Iterable[Reference]) -> tuple[list[Targets], set[int]]:
-        """Return the targets of each reference, and the lookups that they rest on."""
+    def link(self, path: str, references: list[Reference]) -> tuple[list[Reference], list[Targets], set[int]]:
+        """Return the references as they turned out, the targets of each, and the lookups that they rest on."""
         if self._resolver.world.terms_loaded > MAX_TERMS_LOADED:
             self._resolver = Resolver(World(self._sources))
         world = self._resolver.world
         unit = world.unit(path)
         if unit is None:
-            return [_UNKNOWN for _ in references], set()
+            return [], [], set()
         file = _FileLinker(self._resolver, unit)
         call = Use.CALL
+        if unit.language.casts_by_call:
+            references = [file.as_cast(one) if one.use is call else one for one in references]
         found = [file.judge(reference.term, reference.use is call) for reference in references]
-        return found, world.memo.take_lookups()
+        return references, found, world.memo.take_lookups()
 
 
 class _FileLinker:
@@ -72,6 +77,18 @@ class _FileLinker:
         except (TooDeepError, RecursionError):
             return _UNKNOWN
         return targets
+
+    def as_cast(self, reference: Reference) -> Reference:
+        """Turn the call of a type into a use of that type."""
+        terms = self._unit.terms
+        term = terms[reference.term]
+        op, _, _, operands = terms[term[3][0]] if term[0] == Op.FIRST else term
+        with suppress(TooDeepError, RecursionError):
+            if op == Op.CALL and any(
+                type(one) is Type for one in self._evaluator.evaluate(operands[0]).values
+            ):
+                return replace(reference, use=Use.TYPE, term=operands[0])
+        return reference
 
     def _called(self, callee: Found, arguments: Arguments) -> Targets:
         unit = self._unit

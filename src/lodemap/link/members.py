@@ -29,7 +29,7 @@ from lodemap.link.world import Entity, World
 from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, inner_scope, is_shared
 from lodemap.model.language import Language, Module
 from lodemap.model.links import Rule
-from lodemap.model.terms import CONSTRUCTOR, WILDCARD
+from lodemap.model.terms import CONSTRUCTOR, WILDCARD, Space
 
 _HOLDS_VALUE: Final = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.PROPERTY})
 # Fetching a member of an enum costs as much as a call, and these are fetched for every lookup.
@@ -127,6 +127,10 @@ class Members:
         if not entities and instance.cls.unit.is_prelude:
             # A record holds the same type under every name.
             entities = self._world.lookup(instance.cls.definition.opens, WILDCARD)
+        if not entities and not static and (inner := self._forwarded(instance, name, space)):
+            return inner
+        if len(entities) > 1 and instance.arguments and instance.cls.unit.language.extensions:
+            entities = tuple([one for one in entities if self._classes.extends(one, instance)]) or entities
         if not entities:
             namespace = self._namespace(instance.cls.definition.opens, name) if static else None
             return namespace or (PERHAPS_OUTSIDE if is_open else MISSING)
@@ -140,6 +144,15 @@ class Members:
                 return Found(declared.values, declared.rule, found.targets, found.named_by)
         return found
 
+    def _forwarded(self, instance: Instance, name: str, space: int) -> Found | None:
+        language = instance.cls.unit.language
+        if language.forwards_to in ("", name):
+            return None
+        inner = self._of_instance(instance, instance, language.forwards_to, Space.ANY, False, False)
+        if not inner.targets:
+            return None
+        return self._get(MISSING, self.of, Found(inner.values, inner.rule), name, space, language)
+
     def _inherited(self, cls: Entity, name: str, space: int, static: bool, above: bool) -> _Inherited:
         """Find the nearest definitions of a member, and tell whether the class has unseen members."""
         lineage = self._classes.lineage(cls)
@@ -147,16 +160,21 @@ class Members:
         apart = language.statics_apart and name != CONSTRUCTOR
         gathers = language.inherits_overloads and name != CONSTRUCTOR
         found: list[Entity] = []
-        for scope in list(lineage.ancestors)[above:]:
+        peer: Entity | None = None
+        for scope, ancestor in list(lineage.ancestors.items())[above:]:
+            if peer and not _are_peers(peer, ancestor.cls):
+                break
             entities: Sequence[Entity] = self._world.lookup(scope, name)
             if entities and apart:
                 entities = [entity for entity in entities if _is_static(entity) == static]
             if entities and (entities := _preferred(entities, space)):
                 functions = [entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]
                 found += functions if found else entities
-                if not (gathers and functions):
+                if functions and not gathers and ancestor.cls.definition.kind is Kind.EXTENSION:
+                    peer = ancestor.cls
+                elif not (gathers and functions):
                     break
-        return tuple(found), lineage.is_open
+        return tuple(_preferred(found, space) if peer else found), lineage.is_open
 
     def denote(
         self,
@@ -200,6 +218,12 @@ class Members:
         return Found(
             found.values, max(found.rule, Rule.IMPORT), found.targets, max(found.named_by, Rule.IMPORT)
         )
+
+
+def _are_peers(extension: Entity, other: Entity) -> bool:
+    """The extensions of one type hide nothing from each other, except that those without bases win."""
+    one, two = extension.definition, other.definition
+    return two.kind is Kind.EXTENSION and (one.name, bool(one.bases)) == (two.name, bool(two.bases))
 
 
 def _is_static(entity: Entity) -> bool:

@@ -41,7 +41,7 @@ class Overloads:
         nearest = tied[0].definition.scope
         return (
             [one for one in tied if one.definition.scope == nearest]
-            if arguments.language.one_target
+            if arguments.language.one_target and arguments.language.inherits_overloads
             else tied
         )
 

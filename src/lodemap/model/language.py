@@ -69,8 +69,14 @@ class Language(ABC):
     """
     inherits_overloads: bool = False
     """A method does not hide the inherited ones of the same name."""
+    shallowest_wins: bool = False
+    """Of inherited namesakes, the one that is the fewest bases away is meant, whatever their order."""
+    casts_by_call: bool = False
+    """To call a type converts a value and runs nothing, so it is a use of the type."""
     extensions: str = ""
     """The shared scope of its extensions, if it has them."""
+    forwards_to: str = ""
+    """The field whose value is asked for the members that an instance lacks, as in a smart pointer."""
 
     @abstractmethod
     def extract(self, path: str, source: bytes) -> Facts:

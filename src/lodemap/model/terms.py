@@ -58,6 +58,7 @@ class Op:
     PARAMETER: Final = 21
     NARROWED: Final = 22
     BY: Final = 23
+    EXCLUDED: Final = 24
 
 
 class Space:

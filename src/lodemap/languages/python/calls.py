@@ -112,7 +112,7 @@ def _isinstance(r: Reader, call: Node, nodes: list[Node]) -> Slot | None:
         [annotation(r, one) for one in (operands(classes) if classes.type == "tuple" else [classes])]
     )
     if subject.type in ("attribute", "identifier", "named_expression"):
-        r.tests[call.id] = key, value, r.terms.narrowed(value, tested)
+        r.tests[call.id] = key, value, tested
     return EXTERNAL
 
 

@@ -39,8 +39,9 @@ def narrow(r: Reader, condition: Node | None, truth: bool) -> None:
 
 def _shown(r: Reader, condition: Node, truth: bool) -> list[Narrowing]:
     match condition.type:
-        case "call" if truth and condition.id in r.tests:
-            return [r.tests[condition.id]]
+        case "call" if condition.id in r.tests:
+            key, value, classes = r.tests[condition.id]
+            return [(key, value, (r.terms.narrowed if truth else r.terms.excluded)(value, classes))]
         case "not_operator" | "parenthesized_expression":
             truth ^= condition.type == "not_operator"
             return [shown for inner in operands(condition) for shown in _shown(r, inner, truth)]

@@ -70,8 +70,8 @@ class Reader(Walker):
         self.all_variables: list[Variable] = []
         self.named: set[Slot] = set()
         """The values of locals that name a definition, so that using them is a reference."""
-        self.tests: dict[int, Narrowing] = {}
-        """What each `isinstance` call shows if it is true, by the id of its node."""
+        self.tests: dict[int, tuple[str, Slot, Slot]] = {}
+        """Each `isinstance` call by the id of its node: what it tests, its value, and the classes."""
         self.narrowed_fields: set[str] = set()
         self.exported: list[str | None] = []
         """The entries of `__all__`, with None for one that is computed."""

@@ -9,7 +9,6 @@ from lodemap.model.language import Language, Layout, Module
 
 
 class TypeScript(Language):
-    family = "typescript"
     iteration = (ITERATOR, NEXT)
     tuple_class = (GLOBALS, "Array")
     statics_apart = True

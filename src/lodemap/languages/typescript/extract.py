@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from tree_sitter import Node
+
 from lodemap.languages.builder import Builder
 from lodemap.languages.syntax import operands
 from lodemap.languages.typescript import (
@@ -41,7 +43,16 @@ _HANDLERS: Final = {kind: handler for part in _PARTS for kind, handler in part.H
 def extract(path: str, source: bytes) -> Facts:
     ending = path.rpartition(".")[2].lower()
     root = parse_as(source, ending)
-    reader = Reader(Builder(path, source), _HANDLERS, is_typed=ending in TYPED)
+    reader = read_script(Builder(path, source), root, ending)
+    if not is_shared(path):
+        imports.finish_exports(reader)
+    return reader.builder.finish(root)
+
+
+def read_script(builder: Builder, root: Node, ending: str) -> Reader:
+    """Read the code of a file, and leave its exports open for the template of a component."""
+    path, source = builder.path, builder.source
+    reader = Reader(builder, _HANDLERS, is_typed=ending in TYPED)
     reader.is_module = ending[:1] in ("m", "c")
     top = operands(root)
     if not reader.is_typed:
@@ -53,6 +64,4 @@ def extract(path: str, source: bytes) -> Facts:
             statements.read_statements(reader, top)
     else:
         statements.read_statements(reader, top)
-    if not is_shared(path):
-        imports.finish_exports(reader)
-    return reader.builder.finish(root)
+    return reader
