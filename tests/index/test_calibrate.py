@@ -38,7 +38,7 @@ def test_only_links_that_the_key_speaks_of_are_judged(shop, name, data):
         "right": 1,
         "judged": 2,
     }
-    assert shop.ask("calibrate", name) == {"sites": 2, "found": 1, "rules": [rule]}
+    assert shop.ask("calibrate", name) == {"sites": 2, "recalled": 1, "rules": [rule]}
 
 
 def test_a_bad_row_is_named(shop):

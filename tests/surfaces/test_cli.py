@@ -82,7 +82,7 @@ def test_undecodable_bytes_in_an_argument_are_harmless(cli):
 
 
 def test_help_lists_operations_arguments_and_an_example(cli):
-    assert all(f"  {name} " in cli("--help").out for name in [*FAMILY_OF, "mcp"])
+    assert all(f"  {name.replace('_', '-')} " in cli("--help").out for name in [*FAMILY_OF, "mcp"])
     status, out, _ = cli("callers", "--help")
     assert status == 0
     assert all(part in out for part in ["TARGET", "--proven-only", "--budget", "lodemap callers Cart.total"])

@@ -116,8 +116,9 @@ def test_a_call_that_outwaits_indexing_says_so_and_indexing_goes_on(shop, writer
     async def hear(progress, total, message):
         heard.append(message)
 
+    served = [name for name in FAMILIES["index"] if name not in LOCAL_ONLY]
     with serving(shop, os.environ["LODEMAP_HOME"], "--tools", "callers,index", "--patience", "0") as server:
-        assert [tool["name"] for tool in server.tools()] == ["callers", "index", "status"]
+        assert [tool["name"] for tool in server.tools()] == ["callers", *served]
         while "Indexing: waiting for another process" not in heard:
             failed, text = server.call("callers", {"target": "start"}, progress_callback=hear)
             assert failed

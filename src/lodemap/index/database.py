@@ -1,5 +1,6 @@
 """Opening, emptying and locking the SQLite files of the cache."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -44,6 +45,15 @@ def reset(db: apsw.Connection, tables: str) -> None:
     _configure(db)
     with writing(db):
         db.execute(tables)
+
+
+def checkpoint(db: apsw.Connection) -> None:
+    """Wait a little for readers if the log is long. Readers that overlap would let it grow for ever."""
+    with suppress(OSError):
+        if os.path.getsize(db.filename_wal) > 2 * WAL_BYTES:
+            db.set_busy_timeout(2000)
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            db.set_busy_timeout(_BUSY_MILLISECONDS)
 
 
 @contextmanager

@@ -70,6 +70,17 @@ class FactsCache:
         with writing(self._db):
             self._db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
 
+    def trim(self, used: set[bytes], spare: int, dry_run: bool) -> int:
+        """Drop the oldest facts that are not in use, down to `spare`, and return their number."""
+        rows = self._db.execute("SELECT rowid, digest FROM facts").fetchall()
+        unused = sorted(((row,) for row, digest in rows if digest not in used), reverse=True)[spare:]
+        if unused and not dry_run:
+            with writing(self._db):
+                self._db.executemany("DELETE FROM facts WHERE rowid = ?", unused)
+            if not spare:
+                self._db.execute("VACUUM")
+        return len(unused)
+
     def has_errors(self, digest: bytes) -> bool | None:
         """Return None for facts that are not here."""
         flag = self._db.execute("SELECT has_errors FROM facts WHERE digest = ?", (digest,)).get

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Final
 
 from msgspec import Struct
@@ -23,6 +23,7 @@ from lodemap.repo.repository import Repository
 
 LinkValues = tuple[int, int, int, int, str, int, int, int, int]
 
+_CACHED_KEYS: Final = 100_000
 _USE_NUMBERS: Final = {use: number for number, use in enumerate(USES)}
 _CALL, _IMPORT, _EXTERNAL = USES.index(Use.CALL), USES.index(Use.IMPORT), Rule.EXTERNAL
 _TIER_NUMBERS: Final = [list(Tier).index(rule.tier) for rule in Rule]
@@ -43,8 +44,8 @@ class Linking:
         self._facts = FactsCache(places.facts)
         self._imported = Imported(places.imported)
         self._linker = Linker(IndexSources(repository, self._db, self._facts))
-        self._key_of = cache(key_of)
-        self._unresolved_key = cache(unresolved_key)
+        self._key_of = lru_cache(_CACHED_KEYS)(key_of)
+        self._unresolved_key = lru_cache(_CACHED_KEYS)(unresolved_key)
 
     def close(self) -> None:
         self._db.close()

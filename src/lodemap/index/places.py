@@ -14,12 +14,9 @@ class Places(Struct, frozen=True):
     index: Path
     facts: Path
     """Shared by the worktrees of a repository."""
-    data: Path
-    """The folder for what cannot be made again. Shared likewise."""
-
-    @property
-    def imported(self) -> Path:
-        return self.data / "imported-links.db"
+    imported: Path
+    """Shared likewise. This and the ledger cannot be made again, and lie outside the cache."""
+    ledger: Path
 
 
 def repositories_folder() -> Path:
@@ -31,7 +28,13 @@ def places_of(repository: Repository) -> Places:
     home = repository.root if common is None else common.parent if common.name == ".git" else common
     cache = repositories_folder() / _name(home)
     data = data_folder() / "repositories" / _name(home)
-    return Places(cache / f"index-{_name(repository.root)}.db", cache / f"facts-{version()}.db", data)
+    own = _name(repository.root)
+    return Places(
+        cache / f"index-{own}.db",
+        cache / f"facts-{version()}.db",
+        data / "imported-links.db",
+        data / f"drift-{own}.db",
+    )
 
 
 def _name(path: Path) -> str:

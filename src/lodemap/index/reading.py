@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lodemap import languages
 from lodemap.index.facts_cache import FactsCache, Packed, digest_of, pack
+from lodemap.index.ledger import SymbolChanges, symbol_changes
 from lodemap.index.passages import Passage, passages
 from lodemap.index.schema import key_of
 from lodemap.link.lookups import changed_keys, namespace_keys, shared_keys
@@ -47,11 +48,12 @@ class Read(Struct):
     changed_keys: Sequence[int] = ()
     namespace_keys: Sequence[int] = ()
     """Those of the namespaces that it joins or leaves."""
+    symbol_changes: SymbolChanges = SymbolChanges()
 
 
 class Reading:
     def __init__(self, repository: Repository, config: Config, facts: Path, compares: bool) -> None:
-        """With `compares`, some files are linked already and must learn of changed answers."""
+        """With `compares`, each file is compared with the version that the index has."""
         self._repository = repository
         self._config = config
         self._cache = FactsCache(facts)
@@ -99,6 +101,8 @@ class Reading:
             new = facts.interface if facts else None
             read.changed_keys = list(changed_keys(old, new))
             read.namespace_keys = list(namespace_keys(old) ^ namespace_keys(new))
+            before = self._cache.declarations(known.digest) if known.has_facts else []
+            read.symbol_changes = symbol_changes(before, facts.declarations if facts else [])
         return read
 
     def _facts(self, read: Read, source: bytes, fresh: list[Packed]) -> Facts:

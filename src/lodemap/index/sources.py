@@ -1,13 +1,12 @@
 """The files of an index, as the resolver asks for them."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 import apsw
 
 from lodemap import languages
 from lodemap.index.facts_cache import FactsCache, digest_of, pack
+from lodemap.index.schema import BASE_NAME
 from lodemap.model.errors import SkippedError
 from lodemap.model.facts import Interface
 from lodemap.model.language import Language
@@ -55,14 +54,9 @@ class IndexSources:
         return has_folder(self._db, folder)
 
     def named(self, name: str) -> Sequence[str]:
-        return self._by_name.get(name, ())
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for (path,) in self._db.execute("SELECT path FROM files ORDER BY path"):
-            paths[path.rpartition("/")[2]].append(path)
-        return paths
+        return sorted(
+            path for (path,) in self._db.execute(f"SELECT path FROM files WHERE {BASE_NAME} = ?", (name,))
+        )
 
     def text(self, path: str) -> str:
         try:

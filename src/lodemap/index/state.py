@@ -8,6 +8,18 @@ from msgspec import Struct, json, structs
 from lodemap.index.version import version
 
 
+class Run(Struct, frozen=True):
+    """An update that did some work."""
+
+    revision: int
+    time: int
+    trigger: str
+    changed: int
+    parsed: int
+    linked: int
+    seconds: float
+
+
 class State(Struct, frozen=True):
     version: str
     root: str
@@ -19,6 +31,8 @@ class State(Struct, frozen=True):
     imported: str = ""
     """The stamp of the imported links that the files were linked with."""
     degraded: tuple[str, ...] = ()
+    runs: tuple[Run, ...] = ()
+    """The latest first."""
 
 
 def load_state(db: apsw.Connection) -> State | None:

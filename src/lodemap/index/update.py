@@ -15,16 +15,16 @@ import apsw
 from msgspec import structs
 
 from lodemap.index import schema, search_store
-from lodemap.index.database import reset, writing
+from lodemap.index.database import writing
 from lodemap.index.facts_cache import FactsCache
 from lodemap.index.imported import Imported
+from lodemap.index.ledger import Change, Ledger, symbol_changes
 from lodemap.index.linking import Linking
 from lodemap.index.places import Places
 from lodemap.index.reading import Known, Read, Reading
 from lodemap.index.records import Progress, Update
 from lodemap.index.sources import has_folder, is_defined
 from lodemap.index.state import State, save_state
-from lodemap.index.version import version
 from lodemap.index.workers import Workers
 from lodemap.link.lookups import (
     FOLDER,
@@ -35,36 +35,16 @@ from lodemap.link.lookups import (
     namespace_keys,
     presence_keys,
 )
-from lodemap.repo.config import Config, load_config
+from lodemap.model.errors import UnavailableError
+from lodemap.repo.config import Config
 from lodemap.repo.repository import Repository
-from lodemap.repo.sweep import Sweep, is_file, sweep
+from lodemap.repo.sweep import Sweep, is_file
 
 _FEW_KEYS: Final = 24
 _ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending")
 
 
-def bring_up_to_date(
-    repository: Repository,
-    places: Places,
-    db: apsw.Connection,
-    facts: FactsCache,
-    state: State | None,
-    swept: Sweep | None,
-    distrust: bool,
-    progress: Progress,
-) -> tuple[Update, Sweep]:
-    """Apply a sweep, or without a `state` start from nothing. The caller holds the writer's lock."""
-    config = load_config(repository.root)
-    facts.make_ready(distrust)
-    if state is None or swept is None or state.roles != config.role_digest:
-        swept = sweep(repository, {})
-        reset(db, schema.TABLES + search_store.TABLES)
-        state = State(version(), str(repository.root), config.role_digest, state.revision if state else 0)
-        facts.drop_other_versions()
-    return _Updater(repository, places, config, db, facts, progress).run(state, swept), swept
-
-
-class _Updater:
+class Updater:
     def __init__(
         self,
         repository: Repository,
@@ -83,47 +63,63 @@ class _Updater:
         self._changed_keys: set[int] = set()
         self._namespaces: dict[int, bool] = {}
         """The namespaces that files join or leave, each with whether it existed before."""
-        self._compares = bool(db.execute("SELECT 1 FROM linked LIMIT 1").get)
+        self._is_first = False
+        self._changes: list[Change] = []
 
-    def run(self, state: State, swept: Sweep) -> Update:
-        db = self._db
-        files = {path: stamp for path, stamp in swept.changes.items() if is_file(path)}
+    def run(self, state: State, swept: Sweep, is_first: bool) -> Update:
+        self._is_first = is_first
         with closing(Workers()) as workers:
-            with writing(db):
-                removed = [path for path, stamp in files.items() if stamp is None and self._remove(path)]
-                reads = self._read(
-                    workers, sorted(path for path, stamp in files.items() if stamp is not None)
-                )
-                db.execute(schema.SYMBOL_INDEXES)
-                self._store_stamps(swept.changes)
-                self._mark_askers()
-                imported = Imported(self._places.imported).stamp()
-                if imported != state.imported:
-                    db.execute("INSERT OR IGNORE INTO pending SELECT file FROM linked")
-                if removed or reads or imported != state.imported:
-                    state = structs.replace(
-                        state, revision=state.revision + 1, imported=imported, degraded=self._lost_languages()
-                    )
-                save_state(db, state)
+            with writing(self._db):
+                parsed = self._store_files(workers, state, swept)
             linked = self._link(workers)
-        parsed = tuple(path for path, was_parsed in reads.items() if was_parsed)
-        return Update(parsed, tuple(reads), tuple(sorted(removed)), linked)
+        changed = [one.path for one in self._changes if one.change != "removed"]
+        removed = sorted(one.path for one in self._changes if one.change == "removed")
+        return Update(parsed, tuple(changed), tuple(removed), linked)
+
+    def _store_files(self, workers: Workers, state: State, swept: Sweep) -> tuple[str, ...]:
+        db = self._db
+        files = {path: stamp for path, stamp in sorted(swept.changes.items()) if is_file(path)}
+        for path in [path for path, stamp in files.items() if stamp is None]:
+            self._remove(path)
+        parsed = self._read(workers, [path for path, stamp in files.items() if stamp is not None])
+        db.execute(schema.SYMBOL_INDEXES)
+        self._store_stamps(swept.changes)
+        self._mark_askers()
+        imported = Imported(self._places.imported).stamp()
+        if imported != state.imported:
+            db.execute("INSERT OR IGNORE INTO pending SELECT file FROM linked")
+        if self._changes or imported != state.imported:
+            revision = state.revision + 1
+            degraded = (*self._lost_languages(), *self._record_drift(revision))
+            state = structs.replace(state, revision=revision, imported=imported, degraded=degraded)
+        save_state(db, state)
+        return parsed
+
+    def _record_drift(self, revision: int) -> tuple[str, ...]:
+        """Return the trouble, if any. It must not cost the user the answer."""
+        try:
+            if self._changes and not self._is_first:
+                Ledger(self._places.ledger).append(revision, self._changes)
+        except UnavailableError as error:
+            return (f"The latest changes were not recorded: {error}",)
+        return ()
 
     def _known(self, path: str) -> tuple[int | None, Known]:
         sql = "SELECT id, digest, language != '' AND skipped = '' FROM files WHERE path = ?"
         file, digest, has_facts = self._db.execute(sql, (path,)).get or (None, b"", False)
         return file, Known(path, digest, bool(has_facts))
 
-    def _remove(self, path: str) -> bool:
+    def _remove(self, path: str) -> None:
         file, known = self._known(path)
         if file is None:
-            return False
+            return
         old = self._facts.interface(known.digest) if known.has_facts else None
         self._changed_keys.update(changed_keys(old, None), [lookup_key(TEXT, path)])
         self._note_namespaces(namespace_keys(old))
         self._forget(file)
         self._note_presence(path)
-        return True
+        declarations = self._facts.declarations(known.digest) if known.has_facts else []
+        self._changes.append(Change(path, "removed", symbol_changes(declarations, [])))
 
     def _forget(self, file: int) -> None:
         search_store.remove(self._db, file)
@@ -143,24 +139,26 @@ class _Updater:
                 break
             self._changed_keys.add(lookup_key(FOLDER, folder))
 
-    def _read(self, workers: Workers, paths: list[str]) -> dict[str, bool]:
-        """Store the files whose content changed, and tell for each whether it had to be parsed."""
-        known = [self._known(path) for path in paths]
-        stage = partial(Reading, self._repository, self._config, self._facts.path, self._compares)
-        stored = {}
+    def _read(self, workers: Workers, paths: list[str]) -> tuple[str, ...]:
+        """Store the files whose content changed, and return those that had to be parsed."""
+        known = [(None, Known(path)) if self._is_first else self._known(path) for path in paths]
+        stage = partial(Reading, self._repository, self._config, self._facts.path, not self._is_first)
+        parsed = []
         for done, read in enumerate(workers.map(stage, [each for _, each in known])):
             if read:
                 self._store(known[done][0], read)
-                stored[read.path] = read.parsed
+                parsed += [read.path] * read.parsed
             self._progress("reading", done + 1, len(paths))
-        return stored
+        return tuple(parsed)
 
     def _store(self, file: int | None, read: Read) -> None:
         db = self._db
+        change = "added" if file is None else "modified"
+        self._changes.append(Change(read.path, change, read.symbol_changes, read.digest))
         self._note_namespaces(read.namespace_keys)
         if file is not None:
             self._forget(file)
-        if self._compares:
+        if not self._is_first:
             self._changed_keys.update(read.changed_keys, [lookup_key(TEXT, read.path)])
             if file is None:
                 self._note_presence(read.path)
@@ -206,7 +204,7 @@ class _Updater:
             self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
 
     def _lost_languages(self) -> tuple[str, ...]:
-        sql = "SELECT DISTINCT language, skipped FROM files WHERE skipped LIKE 'the grammar %' ORDER BY 1, 2"
+        sql = "SELECT DISTINCT language, skipped FROM files WHERE skipped GLOB 'the grammar *' AND skipped != '' ORDER BY 1, 2"
         return tuple(f"{language} is not indexed: {reason}" for language, reason in self._db.execute(sql))
 
     def _link(self, workers: Workers) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import apsw
 from msgspec import convert, json
 
 from lodemap.index.facts_cache import FactsCache, digest_of
-from lodemap.index.imported import Imported
+from lodemap.index.places import Places
 from lodemap.index.records import File, Link, Symbol, Update
 from lodemap.index.schema import USES, key_of, unresolved_key
 from lodemap.languages import FAMILIES, encoding_of
@@ -34,16 +34,16 @@ class Index:
     def __init__(
         self,
         repository: Repository,
+        places: Places,
         db: apsw.Connection,
         facts: FactsCache,
-        imported: Imported,
         revision: int,
         update: Update,
         degraded: tuple[str, ...],
     ) -> None:
         self.repository = repository
         self.db = db
-        self.imported = imported
+        self.places = places
         self.revision = revision
         """Grows with every change to the index."""
         self.update = update

@@ -1,5 +1,6 @@
 """One worktree's index, made current for each question."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,10 +16,11 @@ from lodemap.index.imported import Imported
 from lodemap.index.places import places_of
 from lodemap.index.records import Progress, Update
 from lodemap.index.state import State, load_state
+from lodemap.index.sweeper import Sweeper, Watch
 from lodemap.index.view import Index
 from lodemap.model.errors import UnavailableError
 from lodemap.repo.repository import Repository
-from lodemap.repo.sweep import Sweep, sweep
+from lodemap.repo.sweep import Sweep
 
 T = TypeVar("T")
 
@@ -26,20 +28,22 @@ _CANNOT_WRITE: Final = (apsw.FullError, apsw.ReadOnlyError, apsw.CantOpenError, 
 
 
 class Worktree:
-    def __init__(self, start: Path) -> None:
+    def __init__(self, start: Path, watch: Watch = "off") -> None:
         self.repository = Repository.find(start)
         self._places = places_of(self.repository)
-        self._path = self._places.index
-        self.folder = self._path.parent
         self._facts = FactsCache(self._places.facts)
         self._imported = Imported(self._places.imported)
+        self._sweeper = Sweeper(self.repository, watch)
         self._connection: apsw.Connection | None = None
+        self._inode = 0
         self._one_at_a_time = threading.Lock()
-        self._stamps: tuple[int, dict[str, int]] = 0, {}
 
     def close(self) -> None:
         with self._one_at_a_time:
-            self._disconnect()
+            self._sweeper.close()
+            if self._connection:
+                self._connection.close()
+            self._connection = None
 
     def ask(
         self,
@@ -49,76 +53,91 @@ class Worktree:
         trigger: str = "",
     ) -> T:
         """Answer from a current index, which is built anew if it turns out to be damaged."""
-        with suppress(*DAMAGE), self.open(progress, rebuild, trigger) as index:
-            return question(index)
-        with self.open(progress, True, trigger) as index:
+        if not rebuild:
+            # Other worktrees rely on the same facts, so those are the last thing to give up.
+            for anew in (False, True):
+                with suppress(*DAMAGE), self.open(progress, trigger, anew) as index:
+                    return question(index)
+        with self.open(progress, trigger, anew=True, parse_anew=True) as index:
             return question(index)
 
     @contextmanager
     def open(
-        self, progress: Progress | None = None, rebuild: bool = False, trigger: str = ""
+        self,
+        progress: Progress | None = None,
+        trigger: str = "",
+        anew: bool = False,
+        parse_anew: bool = False,
     ) -> Iterator[Index]:
         """Refresh, and hold one snapshot of the index."""
         with self._one_at_a_time:
             try:
-                yield self._refresh(progress or (lambda *_: None), rebuild)
+                yield self._refresh(progress or (lambda *_: None), trigger, anew, parse_anew)
             except _CANNOT_WRITE as error:
                 raise self._unwritable(error) from error
             finally:
+                self._facts.close()
                 if self._connection and self._connection.in_transaction:
                     self._connection.execute("ROLLBACK")
 
     def _unwritable(self, error: Exception) -> UnavailableError:
         advice = "Make room or give write access there, or set LODEMAP_HOME to another folder."
-        return UnavailableError(f"cannot write the index in {self.folder}: {error}. {advice}")
-
-    def _disconnect(self) -> None:
-        self._facts.close()
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+        return UnavailableError(f"cannot write the index in {self._places.index.parent}: {error}. {advice}")
 
     def _connect(self) -> apsw.Connection:
-        # Users may delete the cache under a running server.
-        if self._connection is None or not self._path.exists():
-            self._disconnect()
-            try:
-                self.folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise self._unwritable(error) from error
-            self._connection = connect(self._path)
+        """Open the index again if it was deleted or replaced, as may happen under a running server."""
+        path = self._places.index
+        with suppress(OSError):
+            os.utime(path.with_suffix(".lock"))
+        with suppress(OSError):
+            if self._connection and path.stat().st_ino == self._inode:
+                return self._connection
+        if self._connection:
+            self._connection.close()
+        try:
+            self._connection = None
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = connect(path)
+            self._inode = path.stat().st_ino
+        except OSError as error:
+            raise self._unwritable(error) from error
         return self._connection
 
-    def _refresh(self, progress: Progress, rebuild: bool) -> Index:
+    def _refresh(self, progress: Progress, trigger: str, anew: bool, parse_anew: bool) -> Index:
         db = self._connect()
         db.execute("BEGIN")
-        state = None if rebuild else load_state(db)
-        swept = self._sweep(db, state) if state else None
-        update = Update()
-        if state is None or swept is None or swept.changes or self._is_behind(db, state):
-            db.execute("ROLLBACK")
-            with locked(
-                self._path.with_suffix(".lock"), lambda: progress("waiting for another process", 0, 0)
-            ):
-                current = None if rebuild else load_state(db)
-                if current != state:
-                    swept = self._sweep(db, current) if current else None
+        seen = None if anew else load_state(db)
+        swept = self._sweeper.sweep(db, seen) if seen else None
+        if seen and swept and not self._is_behind(db, seen, swept):
+            self._sweeper.settle(swept, seen, seen)
+            return self._index(db, seen, Update(), swept)
+        db.execute("ROLLBACK")
+        lock = self._places.index.with_suffix(".lock")
+        with locked(lock, lambda: progress("waiting for another process", 0, 0)):
+            before = None if anew else load_state(db)
+            if before != seen:
+                swept = self._sweeper.sweep(db, before) if before else None
+            update, first_sweep = Update(), None
+            if before is None or swept is None or self._is_behind(db, before, swept):
                 # Loaded late: most questions find nothing changed, and need neither parser nor resolver.
-                from lodemap.index.update import bring_up_to_date
+                from lodemap.index.writer import Writer
 
-                update, swept = bring_up_to_date(
-                    self.repository, self._places, db, self._facts, current, swept, rebuild, progress
-                )
-                db.execute("BEGIN")
-                state = load_state(db)
-        assert state is not None
+                self._facts.make_ready(parse_anew)
+                writer = Writer(self.repository, self._places, db, self._facts)
+                update, first_sweep = writer.bring_up_to_date(before, swept, progress, trigger)
+            db.execute("BEGIN")
+            after = load_state(db)
+        swept = first_sweep or swept
+        assert after and swept
+        self._sweeper.settle(swept, None if first_sweep else before, after)
+        return self._index(db, after, update, swept)
+
+    def _is_behind(self, db: apsw.Connection, state: State, swept: Sweep) -> bool:
+        return (
+            bool(swept.changes or db.execute(schema.ANY_PENDING).get)
+            or state.imported != self._imported.stamp()
+        )
+
+    def _index(self, db: apsw.Connection, state: State, update: Update, swept: Sweep) -> Index:
         degraded = (*state.degraded, *filter(None, [swept.degraded]))
-        return Index(self.repository, db, self._facts, self._imported, state.revision, update, degraded)
-
-    def _is_behind(self, db: apsw.Connection, state: State) -> bool:
-        return bool(db.execute(schema.ANY_PENDING).get) or state.imported != self._imported.stamp()
-
-    def _sweep(self, db: apsw.Connection, state: State) -> Sweep:
-        if self._stamps[0] != state.written:
-            self._stamps = state.written, dict(db.execute("SELECT path, stamp FROM stamps"))
-        return sweep(self.repository, self._stamps[1])
+        return Index(self.repository, self._places, db, self._facts, state.revision, update, degraded)

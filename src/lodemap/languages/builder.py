@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 from typing import Final
+from zlib import crc32
 
 from tree_sitter import Node
 
@@ -91,7 +92,8 @@ class Builder:
         starts, at, start, end = self._line_starts, name_node.start_byte, node.start_byte, node.end_byte
         line = bisect_right(starts, at)
         position = line, at - starts[line - 1], bisect_right(starts, start), bisect_right(starts, end - 1)
-        declaration = Declaration(local_id, name, kind, parent, scope, opens, *position, start, end)
+        checksum = crc32(self.source[start:end].replace(b"\r\n", b"\n"))
+        declaration = Declaration(local_id, name, kind, parent, scope, opens, *position, start, end, checksum)
         self._declarations.append(declaration)
         return self.add(Definition(scope, name, kind, local_id, opens=opens)), declaration
 

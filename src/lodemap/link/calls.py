@@ -31,8 +31,8 @@ from lodemap.link.values import (
     variables_in,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import Flag, Kind, Parameter
-from lodemap.model.language import Language, Module
+from lodemap.model.facts import Flag, Kind, Parameter, Passing
+from lodemap.model.language import Fit, Language, Module
 from lodemap.model.links import Rule
 from lodemap.model.terms import CALL_MEMBER, CONSTRUCTOR, Space
 
@@ -69,6 +69,17 @@ class Calls:
                     self._defined(entities, arguments) if is_overloaded else self._classes.parts(cls) or [cls]
                 )
         return targets
+
+    def fit(self, callee: Values, arguments: Arguments) -> int:
+        """Grade a callee: EXACT if it takes the arguments, and MISMATCH if it cannot be meant at all."""
+        grades = [Fit.MISMATCH]
+        for one in self._callables(callee, arguments.language):
+            if type(one) is Function:
+                chosen = self._overloads.choose(one.entities, arguments)
+                grades += [Fit.EXACT if self._overloads.takes(e, arguments) else Fit.UNLIKELY for e in chosen]
+            else:
+                grades.append(Fit.UNLIKELY if type(one) is External else Fit.EXACT)
+        return min(grades)
 
     def _is_own(self, member: Entity, instance: Instance) -> bool:
         owner = self._classes.ancestor(instance, member.definition.scope)
@@ -136,7 +147,7 @@ class Calls:
         return found
 
     def _callables(self, values: Values, language: Language, forward: bool = True) -> Iterator[_Callable]:
-        for value in values:
+        for value in _pooled(values) if len(values) > 1 else values:
             match value:
                 case Function() | Signature() | External():
                     yield value
@@ -258,3 +269,18 @@ class Calls:
         return (
             self._get(NOTHING, self._evaluate, entity.unit, parameter.type).values if parameter.type else ()
         )
+
+
+def _pooled(values: Values) -> Values:
+    """Extension functions from several scopes compete as overloads of one."""
+    pool = [
+        value
+        for value in values
+        if type(value) is Function
+        and value.instance is None
+        and any(p.passing & Passing.RECEIVER for p in value.entities[0].definition.parameters[:1])
+    ]
+    if len(pool) <= 1:
+        return values
+    entities = tuple(dict.fromkeys([entity for function in pool for entity in function.entities]))
+    return (Function(entities), *[value for value in values if value not in pool])

@@ -77,6 +77,22 @@ class Evaluator:
     def arguments(self, call: Term) -> Arguments:
         return Arguments(call, self._language, self.evaluate)
 
+    def call_meant(self, term: Term) -> Term:
+        """Of a `first` among calls of one name, return the first that takes its arguments."""
+        if term[0] != Op.FIRST or not self._language.one_target:
+            return term
+        calls = [self._terms[slot] for slot in term[3]]
+        if (
+            any(call[0] != Op.CALL for call in calls)
+            or len({self._terms[call[3][0]][1] for call in calls}) > 1
+        ):
+            return term
+        callees = [(call, self.evaluate(call[3][0])) for call in calls]
+        if not any(callee.values and callee is not PERHAPS_OUTSIDE for _, callee in callees[1:]):
+            return calls[0]
+        fits = self._resolver.calls.fit
+        return min(callees, key=lambda pair: fits(pair[1].values, self.arguments(pair[0])))[0]
+
     def _nested(self, slots: tuple[Slot, ...]) -> tuple[tuple[Values, ...], int]:
         parts = [self.evaluate(slot) for slot in slots]
         nested = tuple([substitute(part.values, None) for part in parts])
@@ -161,6 +177,8 @@ class Evaluator:
         return merged([self.evaluate(slot) for slot in term[3]])
 
     def _first(self, term: Term) -> Found:
+        if (call := self.call_meant(term)) is not term:
+            return self._call(call)
         found = NOTHING
         for slot in term[3]:
             found = self.evaluate(slot)
@@ -196,9 +214,11 @@ class Evaluator:
         return Found((Variable(term[1], self.evaluate(term[3][0]).values),), Rule.DECLARED)
 
     def _expected(self, term: Term) -> Found:
-        call = self._terms[term[3][0]]
-        callee = self.evaluate(call[3][0])
-        values = self._resolver.calls.expected(callee, self.arguments(call), term[2])
+        call = self.call_meant(self._terms[term[3][0]])
+        if call[0] != Op.CALL:
+            return NOTHING
+        callee, arguments = self.evaluate(call[3][0]), self.arguments(call)
+        values = self._resolver.calls.expected(callee, arguments, term[2] % len(arguments))
         return Found(values, max(callee.rule, Rule.CALLBACK))
 
     def _parameter(self, term: Term) -> Found:

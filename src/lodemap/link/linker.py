@@ -10,7 +10,7 @@ from lodemap.link.arguments import Arguments
 from lodemap.link.evaluator import Evaluator, Resolver
 from lodemap.link.lookups import folders_of
 from lodemap.link.memo import TooDeepError
-from lodemap.link.values import OUTSIDE, External, Found, Type
+from lodemap.link.values import OUTSIDE, External, Found, Super, Type
 from lodemap.link.world import Entity, Unit, World
 from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
@@ -35,7 +35,7 @@ class Linker:
         self._resolver = Resolver(World(sources))
 
     def link(self, path: str, references: list[Reference]) -> tuple[list[Reference], list[Targets], set[int]]:
-        """Return the references as they turned out, the targets of each, and the lookups that they rest on."""
+        """Return the references as they turned out, the targets of each, and the lookups made for them."""
         if self._resolver.world.terms_loaded > MAX_TERMS_LOADED:
             self._resolver = Resolver(World(self._sources))
         world = self._resolver.world
@@ -62,6 +62,8 @@ class _FileLinker:
     def judge(self, slot: Slot, is_call: bool) -> Targets:
         op, _, _, operands = term = self._unit.terms[slot]
         try:
+            if is_call and op == Op.FIRST:
+                op, _, _, operands = term = self._evaluator.call_meant(term)
             if is_call and op == Op.CALL:
                 targets = self._callees.get(operands[0])
                 if targets is None:
@@ -151,4 +153,8 @@ def _targets(targets: Sequence[Entity], rule: int) -> Targets:
 
 def _unresolved(found: Found, targets: Sequence[Entity]) -> Targets:
     in_prelude = any(target.unit.is_prelude for target in (*targets, *found.targets))
-    return _EXTERNAL if in_prelude or any(type(v) in (External, Module) for v in found.values) else _UNKNOWN
+    return (
+        _EXTERNAL
+        if in_prelude or any(type(v) in (External, Module, Super) for v in found.values)
+        else _UNKNOWN
+    )

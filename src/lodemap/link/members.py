@@ -106,6 +106,7 @@ class Members:
 
     def _through_wildcards(self, module: Module, name: str, space: int, language: Language) -> Found:
         miss = PERHAPS_OUTSIDE if is_shared(module.scope) else MISSING
+        hits = []
         for wildcard in reversed(self._world.lookup(module.scope, WILDCARD)):
             for value in self.value_of(wildcard).values:
                 if type(value) is Module:
@@ -115,8 +116,11 @@ class Members:
                 if found is PERHAPS_OUTSIDE:
                     miss = found
                 elif found is not MISSING:
-                    return found
-        return miss
+                    if not (found.values and type(found.values[0]) is Function and language.one_target):
+                        return found
+                    # Overloads may come from several of them.
+                    hits.append(found)
+        return merged(hits) if hits else miss
 
     def _of_instance(
         self, instance: Instance, receiver: Value, name: str, space: int, static: bool, above: bool

@@ -12,6 +12,7 @@ from lodemap.model.language import Fit, Language
 from lodemap.model.links import Rule
 
 _VARIADIC_COST: Final = 45
+_RETURN_DISCOUNT: Final = 25
 
 
 class Overloads:
@@ -32,17 +33,36 @@ class Overloads:
             return list(entities)
         matches = [(entity, *arguments.match(entity.definition.parameters)) for entity in entities]
         viable = {entity: pairs for entity, pairs, agrees in matches if agrees}
+        if count := len(arguments.types()):
+            viable = {
+                e: pairs for e, pairs in viable.items() if len(e.definition.type_parameters) == count
+            } or viable
         if len(viable) <= 1:
             return list(viable or entities)
         costs = {entity: self._cost(entity, pairs, arguments) for entity, pairs in viable.items()}
         lowest = min(costs.values())
         tied = [entity for entity, cost in costs.items() if cost == lowest]
+        if (
+            len(tied) > 1
+            and arguments.language.one_target
+            and all(arguments[position].values for position in viable[tied[0]])
+        ):
+            tied = _plainest(tied)
         # Of a method and those that it overrides, the nearest is meant.
         nearest = tied[0].definition.scope
         return (
             [one for one in tied if one.definition.scope == nearest]
             if arguments.language.one_target and arguments.language.inherits_overloads
             else tied
+        )
+
+    def takes(self, entity: Entity, arguments: Arguments) -> bool:
+        """Tell whether nothing speaks against calling a function with these arguments."""
+        pairs, agrees = arguments.match(entity.definition.parameters)
+        return agrees and all(
+            self._best_fit(arguments[at].values, self._parameter_type(entity, one), arguments.language)
+            < Fit.UNLIKELY
+            for at, one in pairs.items()
         )
 
     def defined(self, chosen: list[Entity], namesakes: tuple[Entity, ...]) -> list[Entity]:
@@ -115,8 +135,16 @@ class Overloads:
             case (Function() | Signature() | Type(), _) | (_, Signature()):
                 offered, taken = self._signatures(given, language), self._signatures(wanted, language)
                 if offered and taken:
-                    return Fit.SUBTYPE * (len(offered[0].parameters) != len(taken[0].parameters))
+                    return self._signature_fit(offered[0], taken[0], language)
         return Fit.MISMATCH
+
+    def _signature_fit(self, offered: Signature, taken: Signature, language: Language) -> int:
+        """What a function returns only breaks ties."""
+        if len(offered.parameters) != len(taken.parameters):
+            return Fit.UNLIKELY if language.one_target else Fit.SUBTYPE
+        if not language.one_target:
+            return Fit.EXACT
+        return min(self._best_fit(offered.returns, taken.returns, language), Fit.UNLIKELY) // _RETURN_DISCOUNT
 
     def _inherits(self, given: Instance, wanted: Instance, language: Language) -> int:
         lineage, scope = self._classes.lineage(given.cls), wanted.cls.definition.opens
@@ -134,6 +162,12 @@ class Overloads:
         fits = [self._best_fit(one, other, language) for one, other in zip(given, wanted, strict=False)]
         worst = max(fits, default=Fit.EXACT)
         return Fit.UNLIKELY if worst >= Fit.MISMATCH else int(worst > Fit.EXACT)
+
+
+def _plainest(tied: list[Entity]) -> list[Entity]:
+    """Of overloads that fit equally, keep those that need the fewest defaults and type arguments."""
+    sizes = [(len(one.definition.parameters), len(one.definition.type_parameters)) for one in tied]
+    return [one for one, size in zip(tied, sizes, strict=True) if size == min(sizes)]
 
 
 def _type_name(value: Value) -> str:

@@ -136,6 +136,8 @@ class Declaration(Struct, array_like=True, gc=False):
     last_line: int
     start: int
     end: int
+    checksum: int
+    """Of its text, whatever its line ends."""
     signature: str = ""
     doc: str = ""
     """The first paragraph of its documentation, on one line."""

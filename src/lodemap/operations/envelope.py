@@ -10,7 +10,7 @@ from lodemap.operations.reply import META_SECTIONS, Reply, Section
 
 def render(reply: Reply) -> str:
     result: dict[str, Any] = {}
-    meta: dict[str, Any] = {"revision": reply.revision, "omitted": reply.omitted}
+    meta: dict[str, Any] = {"revision": reply.revision or None, "omitted": reply.omitted}
     for section in reply.sections:
         values = [item.value for item in section.items]
         place = meta if section.name in META_SECTIONS else result

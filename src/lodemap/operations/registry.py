@@ -24,7 +24,18 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "hierarchy",
         "dependencies",
     ),
-    "index": ("index", "status", "languages", "export", "import_scip", "calibrate"),
+    "index": (
+        "index",
+        "status",
+        "languages",
+        "drift",
+        "drift_ack",
+        "catalog",
+        "catalog_prune",
+        "export",
+        "import_scip",
+        "calibrate",
+    ),
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
 

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
+from lodemap.index.sweeper import Watch
 from lodemap.index.view import Index
 from lodemap.index.worktree import Worktree
 from lodemap.model.errors import StaleError
@@ -35,8 +36,8 @@ class Observer:
 class Session:
     """Answers for one root, one question at a time, from any thread."""
 
-    def __init__(self, start: Path) -> None:
-        self._worktree = Worktree(start)
+    def __init__(self, start: Path, watch: Watch = "off") -> None:
+        self._worktree = Worktree(start, watch)
         self.root = self._worktree.repository.root
 
     def close(self) -> None:
@@ -56,6 +57,10 @@ class Session:
         self._ask(call, observer, question)
 
     def reply(self, call: Call, observer: Observer) -> Reply:
+        if not call.operation.needs_index:
+            observer.asking()
+            return reply_without_index(call)
+
         def question(index: Index) -> Reply:
             try:
                 answer = call.operation.function(index, **call.arguments)
@@ -83,6 +88,10 @@ class Session:
             except StaleError:
                 continue
         return attempt()
+
+
+def reply_without_index(call: Call) -> Reply:
+    return reply_of(call.operation.name, call.operation.function(**call.arguments), 0)
 
 
 def as_text(call: Call, reply: Reply) -> str:

@@ -109,6 +109,8 @@ class Operation(Struct, frozen=True):
     parameters: tuple[Parameter, ...]
     streams: bool
     """It yields any number of rows, with no envelope, limit or budget."""
+    needs_index: bool
+    """Its first parameter is `index`. Any other runs without a refresh, and from any folder."""
 
 
 @cache
@@ -128,7 +130,8 @@ def describe(function: Callable[..., Any]) -> Operation:
 
     signature = inspect.signature(function, eval_str=True)
     streams = get_origin(signature.return_annotation) is Iterator
-    parameters = [_parameter(written, helps) for written in list(signature.parameters.values())[1:]]
+    needs_index = next(iter(signature.parameters), "") == "index"
+    parameters = [_parameter(written, helps) for written in list(signature.parameters.values())[needs_index:]]
     parameters += [
         Parameter(name, _SHARED_BOUNDS[name], None, helps[name], declared=False)
         for name in REPLY_PARAMETERS
@@ -144,6 +147,7 @@ def describe(function: Callable[..., Any]) -> Operation:
         examples=tuple(line.strip() for line in parts.get("Example", "").strip().splitlines()),
         parameters=tuple(parameters),
         streams=streams,
+        needs_index=needs_index,
     )
 
 

@@ -12,7 +12,8 @@ from msgspec import json
 
 from lodemap.model.errors import UnavailableError, UsageError
 from lodemap.operations.calls import Call, checked
-from lodemap.operations.session import Session, as_json, as_text
+from lodemap.operations.reply import Reply
+from lodemap.operations.session import Session, as_json, as_text, reply_without_index
 from lodemap.operations.signatures import Operation, Parameter
 from lodemap.surfaces.progress import ProgressLine
 
@@ -91,6 +92,8 @@ class OperationCommand(click.Command):
             call = checked(self._operation, ctx.params)
         except UsageError as error:
             raise self._refusal(str(error)) from None
+        if not call.operation.needs_index:
+            return _show(call, reply_without_index(call), wants_json)
         with closing(Session(ctx.obj)) as session, closing(ProgressLine()) as progress:
             try:
                 return _answer(session, call, progress, wants_json)
@@ -115,7 +118,10 @@ def _answer(session: Session, call: Call, progress: ProgressLine, wants_json: bo
     if call.operation.streams:
         session.stream(call, progress, lambda rows: _write(json.Encoder().encode_lines(rows).decode()))
         return 0
-    reply = session.reply(call, progress)
+    return _show(call, session.reply(call, progress), wants_json)
+
+
+def _show(call: Call, reply: Reply, wants_json: bool) -> int:
     _write(as_json(call, reply) if wants_json else as_text(call, reply))
     return 0 if reply.passed else 1
 

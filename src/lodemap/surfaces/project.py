@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from msgspec import json
 
@@ -24,8 +24,10 @@ class Project:
             calls = shop.callers("Cart.total", depth=2)["result"]["calls"]
     """
 
-    def __init__(self, folder: str | PathLike[str] = ".") -> None:
-        self._session = Session(Path(folder))
+    def __init__(
+        self, folder: str | PathLike[str] = ".", *, watch: Literal["auto", "on", "off"] = "auto"
+    ) -> None:
+        self._session = Session(Path(folder), watch)
 
     @property
     def root(self) -> Path:

@@ -16,7 +16,7 @@ class RuleRow(Row, kw_only=True):
 
 class Calibrated(Answer, kw_only=True):
     sites: int
-    found: int
+    recalled: int
     rules: list[RuleRow]
 
 
@@ -24,7 +24,7 @@ class Calibrated(Answer, kw_only=True):
 def calibrate(index: Index, file: str) -> Calibrated:
     """Measure each rule's precision in this repository against a key of known call targets.
 
-    `sites` counts the key's calls into the repository, and `found` those with a right link that is
+    `sites` counts the key's calls into the repository, and `recalled` those with a right link that is
     proven or inferred. The confidences that lodemap ships are measured in the same way.
 
     Args:
@@ -46,4 +46,4 @@ def calibrate(index: Index, file: str) -> Calibrated:
         for (language, rule), judged in sorted(measured.judged.items())
     ]
     limits = () if rules else ("No row of the key matches a call here. Its paths must start at the root.",)
-    return Calibrated(sites=measured.sites, found=measured.found, rules=rules, limits=limits)
+    return Calibrated(sites=measured.sites, recalled=measured.found, rules=rules, limits=limits)

@@ -1,5 +1,6 @@
 from lodemap.analysis.scip.format import decode
 from lodemap.analysis.scip.matching import match
+from lodemap.index.imported import Imported
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
 from lodemap.operations.index.outside import read_named
@@ -31,11 +32,12 @@ def import_scip(index: Index, file: str = "", *, forget: bool = False) -> Import
     if not (file or forget):
         raise UsageError("file: expected the path of a SCIP index, as in `lodemap import-scip index.scip`")
     matched = match(index, *decode(read_named(index, file))) if file else None
+    imported = Imported(index.places.imported)
     if forget:
-        index.imported.clear()
+        imported.clear()
     if matched is None:
         return ImportedScip(files=0, references=0, skipped=[])
-    index.imported.add(matched.files)
+    imported.add(matched.files)
     return ImportedScip(
         files=len(matched.files),
         references=sum(len(sites) for _, sites in matched.files.values()),

@@ -1,3 +1,4 @@
+from lodemap.index.imported import Imported
 from lodemap.index.view import Index
 from lodemap.model.files import Role
 from lodemap.operations.registry import Effect, operation
@@ -57,7 +58,7 @@ def status(index: Index) -> Status:
     )
     by_role = dict(index.rows("SELECT role, count(*) FROM files WHERE skipped = '' GROUP BY 1"))
     integrity = "; ".join(finding for (finding,) in index.rows("PRAGMA quick_check(3)"))
-    imported = index.imported.digests()
+    imported = Imported(index.places.imported).digests()
     current = sum(imported.get(file.path) == file.digest for file in index.files()) if imported else 0
     return Status(
         root=str(index.repository.root),

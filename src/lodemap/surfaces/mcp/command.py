@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -26,11 +27,20 @@ from lodemap.surfaces.mcp.tools import Toolbox
     metavar="SECONDS",
     help="How long a call waits for indexing before it reports how far that is.",
 )
+@click.option(
+    "--watch",
+    type=click.Choice(["auto", "on", "off"]),
+    default="auto",
+    show_default=True,
+    help="Whether a file watcher spares each call the sweep. `auto` uses one on huge trees.",
+)
 @click.pass_obj
-def command(start: Path, tools: tuple[str, ...], read_only: bool, patience: float) -> None:
+def command(
+    start: Path, tools: tuple[str, ...], read_only: bool, patience: float, watch: Literal["auto", "on", "off"]
+) -> None:
     """Serve the operations to an agent, as MCP tools over stdio."""
     parent = os.getppid()
-    toolbox, session = Toolbox(tools, read_only), Session(start)
+    toolbox, session = Toolbox(tools, read_only), Session(start, watch)
     # The SDK takes a second to import, which `--help` and a wrong flag should not cost.
     from lodemap.surfaces.mcp.server import serve
 
