@@ -13,17 +13,19 @@ _DIRECTIVE: Final = re.compile(
     rb'^[ \t]*#[ \t]*(if|elif|else|endif|region|endregion|pragma|nullable)\b[^\n"]*(?://.*)?$', re.MULTILINE
 )
 _NOT_CODE: Final = re.compile(rb"""//.*|^[ \t]*#.*|"(?:\\.|[^"\\\n])*"|'\\?.'""", re.MULTILINE)
+_BLANKS: Final = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _Span = tuple[int, int]
 
 
-def parse_branches(source: bytes) -> Node:
+def parse_branches(source: bytes) -> tuple[Node, bytes]:
+    """Return a tree and its text, in which directives and unread branches are blank."""
     directives, alternatives = _conditions(source)
     fragments = [span for span, branches in alternatives if not all(map(_stands_alone, branches))]
-    root = _parse_without(source, directives + fragments)
-    if root.has_error and len(fragments) < len(alternatives):
+    parsed = _parse_without(source, directives + fragments)
+    if parsed[0].has_error and len(fragments) < len(alternatives):
         first_branches = _parse_without(source, directives + [span for span, _ in alternatives])
-        return root if first_branches.has_error else first_branches
-    return root
+        return parsed if first_branches[0].has_error else first_branches
+    return parsed
 
 
 def _conditions(source: bytes) -> tuple[list[_Span], list[tuple[_Span, list[bytes]]]]:
@@ -50,8 +52,9 @@ def _stands_alone(branch: bytes) -> bool:
     return balanced and starts and code[-1:] in b";}],"
 
 
-def _parse_without(source: bytes, spans: list[_Span]) -> Node:
-    text = bytearray(source)
+def _parse_without(source: bytes, spans: list[_Span]) -> tuple[Node, bytes]:
+    blanked = bytearray(source)
     for start, end in spans:
-        text[start:end] = b" " * (end - start)
-    return parse(bytes(text), "tree_sitter_c_sharp")
+        blanked[start:end] = source[start:end].translate(_BLANKS)
+    text = bytes(blanked)
+    return parse(text, "tree_sitter_c_sharp"), text

@@ -26,8 +26,8 @@ from lodemap.model.terms import UNKNOWN, Slot
 
 
 def extract(path: str, source: bytes) -> Facts:
-    root = parse_branches(source)
-    reader = Reader(path, source, _HANDLERS, _EXPECTING)
+    root, text = parse_branches(source)
+    reader = Reader(path, text, _HANDLERS, _EXPECTING)
     namespaces.compilation_unit(reader, root)
     return reader.finish(root)
 

@@ -1,6 +1,7 @@
 """Namespaces and using directives, which together say where a name is looked for."""
 
 import posixpath
+from collections.abc import Sequence
 from typing import Final
 
 from tree_sitter import Node
@@ -14,6 +15,8 @@ from lodemap.model.facts import Kind, Use
 from lodemap.model.language import Layout, Module
 from lodemap.model.terms import UNKNOWN, WILDCARD, Slot
 
+_MOST_IN_UNION: Final = 40
+"""The resolver cuts a wide union short, and a file can have more usings than that."""
 _GLOBAL_USINGS: Final = f"{ROOT}<usings>"
 """With a folder after it: the global usings of all files below. A file cannot know its project's folder."""
 
@@ -43,7 +46,18 @@ def namespace(r: Reader, node: Node) -> None:
 def _enter(r: Reader, package: str) -> None:
     r.package = r.scope = package
     r.places = r.terms.places(r.terms.scope(package), r.places)
-    r.extension_places = r.terms.union([r.terms.scope(package), r.extension_places])
+    _offer_extensions(r, [])
+
+
+def _offer_extensions(r: Reader, imported: list[Slot]) -> None:
+    """The extension methods of all visible namespaces compete. The nearest wins a tie."""
+    r.visible = tuple(dict.fromkeys([r.terms.scope(r.package), *imported, *r.visible]))
+    r.extension_places = _any_of(r, r.visible)
+
+
+def _any_of(r: Reader, scopes: Sequence[Slot]) -> Slot:
+    starts = range(0, len(scopes), _MOST_IN_UNION)
+    return r.terms.places(*[r.terms.union(scopes[at : at + _MOST_IN_UNION]) for at in starts])
 
 
 def _read_body(r: Reader, body: Node, aliases: str, inherited: Slot = UNKNOWN) -> None:
@@ -52,9 +66,10 @@ def _read_body(r: Reader, body: Node, aliases: str, inherited: Slot = UNKNOWN) -
     children = [child for child in body.named_children if child != name]
     usings = [_using(r, child, aliases) for child in children if child.type == "using_directive"]
     if usings or inherited:
-        own, imported = r.terms.scope(r.package), r.terms.union([*usings, inherited])
-        r.places = r.terms.places(r.terms.scope(aliases), own, imported, r.places)
-        r.extension_places = r.terms.union([own, imported, r.extension_places])
+        imported = [one for one in (*usings, inherited) if one != UNKNOWN]
+        own = r.terms.scope(aliases), r.terms.scope(r.package)
+        r.places = r.terms.places(*own, _any_of(r, imported), r.places)
+        _offer_extensions(r, imported)
     hoist(r, [inner for child in children if child.type == "global_statement" for inner in operands(child)])
     for child in children:
         if child.type != "using_directive":

@@ -21,6 +21,8 @@ class Reader(BlockWalker):
         self.scope = ROOT
         """Where a declaration goes: the namespace, or the type around it."""
         self.places = self.terms.places(self.system, EXTERNAL)
+        self.visible: tuple[Slot, ...] = (self.system,)
+        """The namespaces around this point and those in use, nearest first."""
         self.extension_places = self.system
         self.enclosing: Definition | None = None
         self.cls = UNKNOWN
@@ -70,6 +72,8 @@ class Reader(BlockWalker):
     @contextmanager
     def surroundings(self) -> Iterator[None]:
         """Let what a namespace or a type changes about the lookup of names end with it."""
-        outer = self.package, self.scope, self.places, self.extension_places, self.enclosing, self.cls
+        outer_namespace = self.package, self.visible, self.extension_places
+        outer_type = self.scope, self.places, self.enclosing, self.cls
         yield
-        self.package, self.scope, self.places, self.extension_places, self.enclosing, self.cls = outer
+        self.package, self.visible, self.extension_places = outer_namespace
+        self.scope, self.places, self.enclosing, self.cls = outer_type

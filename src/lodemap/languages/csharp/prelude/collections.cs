@@ -6,6 +6,7 @@ interface IEnumerable<T> : IEnumerable { T __each(); IEnumerator<T> GetEnumerato
 interface IEnumerator<T> { T Current; }
 interface IAsyncEnumerable<T> { T __each(); IAsyncEnumerable<T> ConfigureAwait(bool onContext); IAsyncEnumerable<T> WithCancellation(CancellationToken token); }
 interface IQueryable<T> : IEnumerable<T> {}
+interface IOrderedQueryable<T> : IQueryable<T> {}
 interface IGrouping<K, T> : IEnumerable<T> { K Key; }
 interface ILookup<K, T> : IEnumerable<IGrouping<K, T>> { IEnumerable<T> this[K key] { get; } }
 interface IReadOnlyCollection<T> : IEnumerable<T> { int Count; }
