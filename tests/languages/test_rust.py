@@ -177,7 +177,7 @@ def test_impls_are_chosen_by_arguments():
         fn run(door: Door<Shut>) {
             Shut::from(1);
             //    ^^^^ calls lib.rs::Shut.from#2
-            Shut::from(outside());
+            Shut::from(todo!());
             //    ^^^^ possible lib.rs::Shut.from, lib.rs::Shut.from#2
             door.push();
             //   ^^^^ calls lib.rs::Door.push#2
@@ -377,3 +377,44 @@ def test_macros_and_aliases_hand_values_back():
             //                          ^^ calls lib.rs::Item.go
         }
     """)
+
+
+def test_exported_macros_thread_locals_and_external_calls():
+    check("""
+        #- Cargo.toml
+        [package]
+        name = "shop"
+        edition = "2021"
+        #- src/lib.rs
+        mod macros;
+        #- src/macros.rs
+        documented! { #[macro_export] macro_rules! buy { () => {}; } }
+        #- examples/demo.rs
+        use shop::buy;
+        struct Item; impl Item { fn go(&self) {} }
+        thread_local!(static LAST: Item = Item);
+        fn run(error: std::io::Result<u8>) {
+            buy!();
+          //^^^ calls src/macros.rs::buy
+            other::buy!();
+            //     ^^^ external
+            LAST.with(|last| last.go());
+            //                    ^^ calls examples/demo.rs::Item.go
+            Box::pin(Item);
+            //   ^^^ external
+            std::io::stdin().go();
+            //               ^^ external
+            error.unwrap_err().go();
+            //                 ^^ external
+        }
+    """)
+
+
+def test_no_cut_of_a_file_is_skipped(repo):
+    source = b"impl<T> A for B<T> { fn f(&self) { m!(a.b(), n!{ fn g() { o![c(1)] } }, matches!(x, Y(_))) } }"
+    for cut in range(len(source)):
+        repo.save(f"head{cut}.rs", source[:cut])
+        repo.save(f"gap{cut}.rs", source[:cut] + source[cut + 3 :])
+    repo.save("lib.rs", b"fn last() {}")
+    assert "lib.rs" in repo.run("symbol", "last")
+    assert "fault" not in repo.run("status")

@@ -23,7 +23,7 @@ class Rust(Language):
 
     def submodule(self, layout: Layout, parent: Module, name: str) -> Module | None:
         # The outline of the standard library is flat, so each of its modules is all of it.
-        return parent if parent.scope == crates.STD and name.islower() else None
+        return parent if parent.scope == crates.STD and name[:1].islower() else None
 
     def conversion(self, given: str, wanted: str) -> int | None:
         if given in _LITERALS:

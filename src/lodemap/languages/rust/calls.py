@@ -11,7 +11,7 @@ from lodemap.languages.rust.reader import PRIMITIVES, Reader
 from lodemap.languages.syntax import operands
 from lodemap.languages.walker import Expecting, Handlers
 from lodemap.model.facts import Use
-from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
+from lodemap.model.terms import CALL_MEMBER, EXTERNAL, UNKNOWN, Slot, Space
 
 _COPIES: Final = frozenset({"clone", "to_owned", "borrow", "borrow_mut", "as_ref", "as_mut", "by_ref"})
 """Methods that nearly every type has, and that give the same members back."""
@@ -50,7 +50,9 @@ def _path_call(r: Reader, function: Node, given: list[Node], types: list[Slot]) 
     # `Display::fmt(x, f)` runs the method of the impl for `x`.
     receiver, *rest = [r.read(one) for one in given]
     implemented = r.terms.call(r.terms.member(receiver, f"{before}::{name}", Space.METHOD), rest, (), types)
-    call = r.terms.first(implemented, r.terms.call(callee, [receiver, *rest], (), types))
+    # If neither has a target here, the verdict is the first option's: external, unless the path is unknown.
+    verdict = r.terms.call(r.terms.member(callee, CALL_MEMBER))
+    call = r.terms.first(verdict, implemented, r.terms.call(callee, [receiver, *rest], (), types))
     return r.refer(Use.CALL, name_node, call, name)
 
 

@@ -50,9 +50,10 @@ def _variant(r: Reader, node: Node, is_private: bool) -> None:
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     if name is None or node.type != "enum_variant":
         return
-    definition, declaration = r.item(node, name, Kind.CONSTRUCTOR if body else Kind.FIELD, Space.VALUE)
     if body and body.type != _TUPLE_FIELDS:
-        definition.spaces = Space.TYPE
+        definition, declaration = r.item(node, name, Kind.CONSTRUCTOR, Space.TYPE, body)
+    else:
+        definition, declaration = r.item(node, name, Kind.CONSTRUCTOR if body else Kind.FIELD, Space.VALUE)
     definition.value, declaration.private = r.at.self_type, is_private
     with r.inside(definition.id):
         r.field(node, "value")

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from lodemap.languages.rust import crates
 from lodemap.languages.rust.annotations import SCOPED, crate_named, edition_root, keyword_module, last_name
-from lodemap.languages.rust.reader import Reader
+from lodemap.languages.rust.reader import EXPORTED_MACROS, Reader
 from lodemap.languages.syntax import operands
 from lodemap.languages.walker import Handlers
 from lodemap.model.facts import Flag, Kind, Use
@@ -26,6 +26,8 @@ def enter_file(r: Reader) -> None:
     parent = r.terms.member(r.terms.scope(_PARENTS), _stem(r.path), Space.TYPE)
     root = r.terms.first(r.terms.member(parent, "crate", Space.TYPE), r.terms.module(crates.ROOT))
     _define_keywords(r, r.path, parent, root)
+    if posixpath.basename(r.path) in ("lib.rs", "main.rs"):
+        r.define(r.path, WILDCARD, Kind.IMPORT, r.terms.scope(EXPORTED_MACROS))
 
 
 def _define_keywords(r: Reader, scope: str, parent: Slot, root: Slot) -> None:

@@ -124,7 +124,8 @@ def _trait(r: Reader, node: Node) -> None:
 
 def _impl(r: Reader, node: Node) -> None:
     written, trait, body = map(node.child_by_field_name, ("type", "trait", "body"))
-    if written is None:
+    if written is None or written.has_error:
+        r.read(body)
         return
     name_node = last_name(written)
     name = "Slice" if name_node.type == "array_type" else r.one_line(name_node.start_byte, name_node.end_byte)

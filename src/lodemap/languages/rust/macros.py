@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tree_sitter import Node, Range
 
 from lodemap.languages.rust.annotations import SCOPED, last_name, path
-from lodemap.languages.rust.reader import GRAMMAR, MACRO, Reader
+from lodemap.languages.rust.reader import EXPORTED_MACROS, GRAMMAR, MACRO, Reader
 from lodemap.languages.syntax import child_of_type, operands, parse
 from lodemap.languages.walker import Handlers
 from lodemap.model.facts import Kind, Parameter, Use
@@ -27,7 +27,8 @@ _UNWRAPS: Final = re.compile(r"match \$\w+ \{\s*[\w$:]*?(Ok|Some)\((\w+)\) => \2
 _GROUPS: Final = frozenset({"token_tree", "token_repetition"})
 _SEPARATORS: Final = frozenset({",", ";", "=>", ":", "="})
 _STARTS_ITEM: Final = re.compile(
-    rb"(?:\s|//.*+)*+(?:#\[|(?:pub|fn|impl|mod|use|struct|enum|trait|type|static|const|let|async|unsafe)\b)"
+    rb"(?:\s|//.*+)*+(?:#\[|(?:pub|fn|impl|mod|use|struct|enum|trait|type|static|const|let|async|unsafe"
+    rb"|macro_rules)\b)"
 )
 
 
@@ -52,6 +53,8 @@ def _definition(r: Reader, node: Node) -> None:
         definition.value = values.pop()
     if r.at.scope == r.at.module and not _STANDARD.fullmatch(definition.name):
         r.add(replace(definition, scope=_SHARED))
+    if not declaration.private:
+        r.add(replace(definition, scope=EXPORTED_MACROS))
 
 
 def _invocation(r: Reader, node: Node) -> Slot:
@@ -60,11 +63,10 @@ def _invocation(r: Reader, node: Node) -> Slot:
         return UNKNOWN
     name_node = last_name(written)
     name = r.name_of(name_node)
-    shared = r.terms.scope(_SHARED)
     if written.type in SCOPED:
-        exported = r.terms.name(name, shared, MACRO) if "crate::" in r.text(written) else UNKNOWN
-        macro = r.terms.first(path(r, written, MACRO), exported)
+        macro = path(r, written, MACRO)
     else:
+        shared = r.terms.scope(_SHARED)
         macro = r.terms.name(name, r.terms.places(r.at.local, r.terms.scope(r.path), shared), MACRO)
     r.refer(Use.CALL, name_node, r.terms.call(macro), name)
     if name in _QUOTING or (name.endswith("matches") and _read_matches(r, node, tree)):
@@ -72,7 +74,11 @@ def _invocation(r: Reader, node: Node) -> Slot:
     if name == "cfg_if":
         _read_branches(r, tree)
         return UNKNOWN
+    first = len(r.definitions)
     value = _read_group(r, tree)
+    if name.endswith("thread_local"):
+        for key in r.definitions[first:]:
+            key.value = r.builtin("LocalKey", key.value) if key.kind is Kind.VARIABLE else key.value
     if name == "vec":
         return r.builtin("Vec", r.terms.element(value))
     if name in ("try", "ready"):
@@ -91,7 +97,9 @@ def _span(start: int, end: int) -> Range:
 def _fragment(r: Reader, start: int, end: int) -> Node:
     """Parse a part of the file as statements, at its true offsets."""
     size = len(r.source)
-    return parse(r.terminated, GRAMMAR, ranges=[_span(start, end), _span(size, size + 1)])
+    # In broken code a node of an outer fragment can take in the semicolon.
+    fragment = _span(min(start, end, size), min(end, size))
+    return parse(r.terminated, GRAMMAR, ranges=[fragment, _span(size, size + 1)])
 
 
 def _read_statements(r: Reader, root: Node) -> Slot:

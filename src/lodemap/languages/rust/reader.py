@@ -20,6 +20,8 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
 
 GRAMMAR: Final = "tree_sitter_rust"
 IMPLS: Final = "/rust/impls"
+EXPORTED_MACROS: Final = "/rust/exported"
+"""`#[macro_export]` puts a macro at the root of its crate, wherever it is written."""
 DEREF: Final = "<deref>"
 FIELD: Final = Space.SPECIAL
 """Fields and macros each have a table of their own. No scope holds both."""

@@ -149,6 +149,12 @@ type Keys<K, V> = Iter<K>;
 struct Range<T> { start: T, end: T }
 impl<T> Iterator for Range<T> { type Item = T; }
 
+mod io {
+    pub use super::*;
+    struct Error;
+    type Result<T> = super::Result<T, Error>;
+}
+
 mod hash_map {
     pub use super::*;
     type Iter<K, V> = super::Iter<(K, V)>;
@@ -358,6 +364,9 @@ pub use {Cell as RefCell, Cell as UnsafeCell};
 struct OnceLock<T>;
 impl<T> OnceLock<T> { fn get(self) -> Option<T>; fn get_or_init(self, f: fn() -> T) -> T; }
 pub use OnceLock as OnceCell;
+
+struct LocalKey<T>;
+impl<T> LocalKey<T> { fn with<U>(self, f: fn(T) -> U) -> U; fn try_with<U>(self, f: fn(T) -> U) -> Result<U>; }
 
 struct NonNull<T>;
 impl<T> NonNull<T> { fn as_ref(self) -> T; fn as_mut(self) -> T; fn as_ptr(self) -> T; }
