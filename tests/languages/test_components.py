@@ -36,6 +36,17 @@ def test_vue_scripts_and_template():
     """)
 
 
+def test_a_vue_tag_without_an_import_is_possibly_the_file_of_that_name():
+    check("""
+        #- parts/AppLink.vue
+        <template><a /></template>
+        #- Page.vue
+        <template><app-link /><RouterView /></template>
+        //         ^^^^^^^^ possible parts/AppLink.vue::AppLink
+        //                     ^^^^^^^^^^ external
+    """)
+
+
 def test_vue_options_are_seen_by_the_template(repo):
     repo.write("""
         #- Cart.vue

@@ -15,10 +15,13 @@ from lodemap.languages.typescript.grammar import parse_as
 from lodemap.languages.typescript.imports import DEFAULT, export, finish_exports
 from lodemap.languages.typescript.reader import Local, Reader
 from lodemap.model.facts import FUNCTION_KINDS, Definition, Facts, Kind, Use
+from lodemap.model.links import Rule
 from lodemap.model.terms import Slot, Space
 
 _WORD: Final = re.compile(r"[^\W_]+")
 _NOT_A_LINE_END: Final = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
+_REGISTERED: Final = "/typescript/<vue components>"
+"""By file name. An app or its build tool may register any of them, for use without an import."""
 _OPTION_GROUPS: Final = frozenset({"methods", "computed"})
 
 
@@ -32,6 +35,8 @@ def extract(path: str, source: bytes) -> Facts:
     if stem == "index":
         stem = posixpath.basename(posixpath.dirname(path)) or stem
     component = _declare_component(reader, _pascal_case(stem) or "Component")
+    if dialect == "vue":
+        reader.builder.define(_REGISTERED, component.name, Kind.IMPORT, reader.builder.term_of(component))
     with reader.builder.inside(component.id):
         reader.enter(is_function=True)
         if dialect == "vue":
@@ -123,8 +128,10 @@ def _tag(reader: Reader, written: str, dialect: str, component: Definition) -> S
         name = _pascal_case(name)
     if not (name[:1].isupper() or members):
         return None
-    is_itself = dialect == "vue" and name == component.name and not reader.find(name)
-    term = reader.builder.term_of(component) if is_itself else reader.value_of(name)
+    term = reader.value_of(name)
+    if dialect == "vue" and not reader.find(name):
+        registered = reader.terms.by(Rule.DYNAMIC, reader.terms.member(reader.terms.scope(_REGISTERED), name))
+        term = reader.builder.term_of(component) if name == component.name else registered
     for member in members:
         term = reader.terms.member(term, member, Space.VALUE)
     return term
