@@ -23,7 +23,8 @@ with lodemap.Project(sys.argv[1]) as project:
         draft.write_text(f"from m0 import f0\\ndef {me}_{n}():\\n    f0()\\n")
         os.replace(draft, project.root / f"{me}.py")
         parsed += project.index()["result"].get("parsed", [])
-        mine = [row["within"] for row in project.callers("f0")["result"]["calls"] if row["path"] == f"{me}.py"]
+        calls = project.callers("f0")["result"]["calls"]
+        mine = [row["within"] for row in calls if row["path"] == f"{me}.py"]
         assert mine == [f"{me}.py::{me}_{n}"], mine
 print(json.dumps(parsed))
 """

@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 
 from lodemap import UsageError
 from lodemap.index.database import locked
-from lodemap.operations.registry import FAMILY_OF, LOCAL_ONLY, STARRED, Effect, operation
+from lodemap.operations.registry import FAMILIES, FAMILY_OF, LOCAL_ONLY, STARRED, Effect, operation
 from lodemap.operations.rows import Answer
 from lodemap.surfaces.mcp.tools import Toolbox
 

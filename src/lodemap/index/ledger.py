@@ -33,7 +33,9 @@ CREATE TABLE IF NOT EXISTS entries (
     digest BLOB NOT NULL
 );
 CREATE INDEX IF NOT EXISTS entries_by_path ON entries (path);
-CREATE TABLE IF NOT EXISTS acknowledgements (entry INTEGER NOT NULL, time INTEGER NOT NULL, note TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS acknowledgements (
+    entry INTEGER NOT NULL, time INTEGER NOT NULL, note TEXT NOT NULL
+);
 CREATE INDEX IF NOT EXISTS acknowledgements_by_entry ON acknowledgements (entry);
 PRAGMA user_version = 1;
 """

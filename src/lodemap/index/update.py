@@ -204,7 +204,8 @@ class Updater:
             self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
 
     def _lost_languages(self) -> tuple[str, ...]:
-        sql = "SELECT DISTINCT language, skipped FROM files WHERE skipped GLOB 'the grammar *' AND skipped != '' ORDER BY 1, 2"
+        where = "skipped != '' AND skipped GLOB 'the grammar *'"
+        sql = f"SELECT DISTINCT language, skipped FROM files WHERE {where} ORDER BY 1, 2"
         return tuple(f"{language} is not indexed: {reason}" for language, reason in self._db.execute(sql))
 
     def _link(self, workers: Workers) -> tuple[str, ...]:

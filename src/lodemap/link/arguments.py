@@ -7,10 +7,30 @@ from lodemap.link.world import Entity
 from lodemap.model.facts import Parameter, Passing
 from lodemap.model.language import Language
 from lodemap.model.links import Rule
-from lodemap.model.terms import RESULT, WILDCARD, Slot, Term
+from lodemap.model.terms import READ_ONLY, RESULT, TRAILING, WILDCARD, Slot, Term
 
 _NEEDS_NO_ARGUMENT = Passing.OPTIONAL | Passing.VARIADIC | Passing.KEYWORDS
 _STRONGEST = Rule.SCOPE
+
+
+def _match_in_order(labels: list[str], parameters: Sequence[Parameter]) -> tuple[dict[int, Parameter], bool]:
+    pairs: dict[int, Parameter] = {}
+    left = list(parameters)
+    for position, label in enumerate(labels):
+        if not label and position and pairs[position - 1].passing & Passing.VARIADIC:
+            pairs[position] = pairs[position - 1]
+            continue
+        if label == TRAILING:
+            later = [at for at, one in enumerate(left) if one.name in labels[position + 1 :]]
+            free = left[: min(later, default=None)]
+            takers = [one for one in free if not one.passing & _NEEDS_NO_ARGUMENT] or free[-1:]
+        else:
+            takers = [one for one in left if one.name == label]
+        skipped = left.index(takers[0]) if takers else 0
+        if not takers or not all(one.passing & _NEEDS_NO_ARGUMENT for one in left[:skipped]):
+            return pairs, False
+        pairs[position], *left = left[skipped:]
+    return pairs, all(one.passing & _NEEDS_NO_ARGUMENT for one in left)
 
 
 class Arguments:
@@ -49,6 +69,10 @@ class Arguments:
     def types(self) -> tuple[Values, ...]:
         return tuple([self._evaluate(slot).values for slot in self._type_slots])
 
+    @property
+    def is_read_only(self) -> bool:
+        return READ_ONLY in self._labels
+
     def expected_result(self) -> Values:
         return self[self._labels.split(",").index(RESULT)].values if RESULT in self._labels else ()
 
@@ -56,13 +80,15 @@ class Arguments:
         """Pair argument positions with parameters, and tell whether their numbers and names agree."""
         self.were_consulted = True
         labels = self._labels.split(",") if self._labels else [""] * len(self._slots)
+        if self.language.strict_labels:
+            return _match_in_order(labels, parameters)
         positional = [p for p in parameters if not p.passing & (Passing.KEYWORD_ONLY | Passing.KEYWORDS)]
         pairs: dict[int, Parameter] = {}
         agrees, spread = True, False
         for position, label in enumerate(labels):
             if label == WILDCARD:
                 spread = True
-            elif label == RESULT:
+            elif label in (RESULT, READ_ONLY):
                 continue
             elif label:
                 named = [p for p in parameters if p.name == label]

@@ -56,7 +56,7 @@ class Calls:
     def targets(self, callee: Values, arguments: Arguments) -> list[list[Entity]]:
         """List for each callable value what a call of it may run. There is more than one on a tie."""
         targets = []
-        for one in self._callables(callee, arguments.language):
+        for one in self._applicable(callee, arguments):
             if type(one) is Function:
                 targets.append(self._defined(one.entities, arguments))
             elif type(one) is Construction:
@@ -65,9 +65,8 @@ class Calls:
                 entities = constructor.entities if constructor else ()
                 own = [entity.definition for entity in entities if self._is_own(entity, one.instance)]
                 is_overloaded = len({d.id for d in own if not d.flags & Flag.PROTOTYPE}) > 1
-                targets.append(
-                    self._defined(entities, arguments) if is_overloaded else self._classes.parts(cls) or [cls]
-                )
+                chosen = self._defined(entities, arguments) if is_overloaded or cls.unit.is_prelude else []
+                targets.append(chosen or self._classes.parts(cls) or [cls])
         return targets
 
     def fit(self, callee: Values, arguments: Arguments) -> int:
@@ -76,10 +75,38 @@ class Calls:
         for one in self._callables(callee, arguments.language):
             if type(one) is Function:
                 chosen = self._overloads.choose(one.entities, arguments)
+                # A receiver of which nothing is known may as well have a method of its own.
+                chosen = [e for e in chosen if e not in arguments.receivers or arguments[0].values]
                 grades += [Fit.EXACT if self._overloads.takes(e, arguments) else Fit.UNLIKELY for e in chosen]
             else:
                 grades.append(Fit.UNLIKELY if type(one) is External else Fit.EXACT)
         return min(grades)
+
+    def _applicable(self, callee: Values, arguments: Arguments) -> list[_Callable]:
+        """Drop functions that take another number of arguments, if there is something else to call."""
+        found = list(self._callables(callee, arguments.language))
+        if not arguments.language.inherits_overloads:
+            return found
+        if len(found) == 1 and not self._may_inherit_more(found[0]):
+            return found
+        applicable = [
+            one
+            for one in found
+            if type(one) is not Function
+            or any(arguments.match(entity.definition.parameters)[1] for entity in one.entities)
+        ]
+        return applicable or ([External()] if len(found) == 1 else found)
+
+    def _may_inherit_more(self, one: _Callable) -> bool:
+        if type(one) is not Function or one.instance is None or one.entities[0].unit.is_prelude:
+            return False
+        return self._classes.lineage(one.instance.cls).is_open
+
+    def prototypes(self, callee: Values, arguments: Arguments) -> list[Entity]:
+        """List the prototypes that a call fits best."""
+        functions = [one for one in callee if type(one) is Function]
+        chosen = [entity for one in functions for entity in self._overloads.choose(one.entities, arguments)]
+        return [entity for entity in chosen if entity.definition.flags & Flag.PROTOTYPE]
 
     def _is_own(self, member: Entity, instance: Instance) -> bool:
         owner = self._classes.ancestor(instance, member.definition.scope)
@@ -97,7 +124,7 @@ class Calls:
 
     def result(self, callee: Found, arguments: Arguments) -> Found:
         parts = []
-        for one in self._callables(callee.values, arguments.language):
+        for one in self._applicable(callee.values, arguments):
             match one:
                 case Function():
                     parts += [

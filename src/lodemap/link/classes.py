@@ -37,12 +37,16 @@ class Classes:
         self._evaluate = evaluate
 
     def type_parameters(self, entity: Entity) -> tuple[Variable, ...]:
-        if not entity.definition.type_parameters:
+        if not entity.definition.type_parameters and entity.definition.kind is not Kind.EXTENSION:
             return ()
         none: tuple[Variable, ...] = ()
         return self._get(none, self._type_parameters, entity)
 
     def _type_parameters(self, entity: Entity) -> tuple[Variable, ...]:
+        if not entity.definition.type_parameters:
+            # An extension that declares none uses those of its type.
+            extended = self._evaluate(entity.unit, entity.definition.value).values
+            return next((self.type_parameters(one.cls) for one in extended if type(one) is Instance), ())
         values = [
             v for slot in entity.definition.type_parameters for v in self._evaluate(entity.unit, slot).values
         ]
@@ -89,8 +93,11 @@ class Classes:
                     inherited[scope] = (
                         inherited.pop(scope) if scope in inherited else _bound(ancestor, bindings)
                     )
-            else:
-                is_open |= type(base) is External
+            elif type(base) is External:
+                is_open = True
+                for extension in self.extensions(base.name, base, cls.unit.language):
+                    for scope, ancestor in self.lineage(extension.cls).ancestors.items():
+                        inherited.setdefault(scope, ancestor)
         order = sorted(inherited, key=depths.__getitem__) if depths else inherited
         above = {scope: inherited[scope] for scope in order if scope not in own}
         return Lineage(own | above, is_open, depths)

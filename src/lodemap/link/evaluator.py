@@ -6,6 +6,8 @@ from typing import Final
 from lodemap.link.arguments import Arguments
 from lodemap.link.calls import Calls
 from lodemap.link.classes import Classes
+from lodemap.link.includes import Includes
+from lodemap.link.lookups import nearness
 from lodemap.link.members import Members
 from lodemap.link.values import (
     MISSING,
@@ -29,7 +31,7 @@ from lodemap.link.values import (
     weakened,
 )
 from lodemap.link.world import Unit, World
-from lodemap.model.facts import Kind
+from lodemap.model.facts import CLASS_KINDS, Kind
 from lodemap.model.language import Module
 from lodemap.model.links import Rule
 from lodemap.model.terms import UNKNOWN, Op, Slot, Space, Term
@@ -44,6 +46,7 @@ class Resolver:
         self.world = world
         self.classes = Classes(world, self.evaluate)
         self.members = Members(world, self.classes, self.evaluate, self.evaluate_in)
+        self.includes = Includes(world, self.members)
         self.calls = Calls(world, self.classes, self.members, self.evaluate)
 
     def evaluate(self, unit: Unit, slot: Slot) -> Found:
@@ -118,7 +121,25 @@ class Evaluator:
         return self._resolver.members.denote((entity,), Space.ANY)
 
     def _name(self, term: Term) -> Found:
-        return self._search(term[3][0], term[1], term[2])
+        found = self._search(term[3][0], term[1], term[2])
+        return found if len(found.targets) < 2 else self._among_namesakes(found, term[2])
+
+    def _among_namesakes(self, found: Found, space: int) -> Found:
+        if self._language.has_includes:
+            found = self._resolver.includes.narrow(found, space, self._unit)
+        return found if len(found.targets) < 2 else self._nearest_class(found)
+
+    def _nearest_class(self, found: Found) -> Found:
+        """Of classes with one full name, such as those of separate programs, keep the nearest."""
+        first = found.targets[0].definition
+        if not self._language.one_target or any(
+            one.definition.kind not in CLASS_KINDS or one.definition.scope != first.scope
+            for one in found.targets
+        ):
+            return found
+        scores = {one: nearness(self._unit.path, one.unit.path) for one in found.targets}
+        nearest = tuple([one for one, score in scores.items() if score == max(scores.values())])
+        return Found(tuple([Type(Instance(one)) for one in nearest]), found.rule, nearest, found.named_by)
 
     def _search(self, place: Slot, name: str, space: int) -> Found:
         op, _, _, inner = self._terms[place]
@@ -134,7 +155,12 @@ class Evaluator:
         return miss
 
     def _member(self, term: Term) -> Found:
-        return self._resolver.members.of(self.evaluate(term[3][0]), term[1], term[2], self._language)
+        members, language = self._resolver.members, self._language
+        found = members.of(self.evaluate(term[3][0]), term[1], term[2], language)
+        if found is PERHAPS_OUTSIDE and language.added_members:
+            added = members.of(Found((Module(language.added_members),)), term[1], term[2], language)
+            return weakened(added, Rule.AMBIGUOUS) if added.targets else found
+        return found if len(found.targets) < 2 else self._among_namesakes(found, term[2])
 
     def _call(self, term: Term) -> Found:
         return self._resolver.calls.result(self.evaluate(term[3][0]), self.arguments(term))

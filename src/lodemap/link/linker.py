@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from lodemap.link.arguments import Arguments
 from lodemap.link.evaluator import Evaluator, Resolver
-from lodemap.link.lookups import folders_of
+from lodemap.link.lookups import nearness
 from lodemap.link.memo import TooDeepError
-from lodemap.link.values import OUTSIDE, External, Found, Super, Type
+from lodemap.link.values import OUTSIDE, External, Found, Function, Super, Type
 from lodemap.link.world import Entity, Unit, World
 from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Flag, Reference, Use, is_shared, symbol_id
 from lodemap.model.language import Module
@@ -72,8 +72,9 @@ class _FileLinker:
                     if not arguments.were_consulted:
                         self._callees[operands[0]] = targets
             elif is_call and op == Op.FIRST:
-                options = [self.judge(option, True) for option in operands]
-                targets = next((one for one in options if one and one[0][1]), options[0])
+                options = (self.judge(option, True) for option in operands)
+                targets = next((one for one in options if one and one[0][1]), [])
+                targets = targets or self.judge(operands[0], True)
             elif (targets := self._names.get(slot)) is None:
                 targets = self._names[slot] = self._named(self._evaluator.evaluate(slot))
         except (TooDeepError, RecursionError):
@@ -103,9 +104,19 @@ class _FileLinker:
             runs += tied
             if unit.language.one_target and len({(one.unit, one.definition.id) for one in tied}) > 1:
                 rule = Rule.AMBIGUOUS
+        if not runs and unit.language.one_target and any(type(v) is Function for v in callee.values):
+            # None of ours takes these arguments, so the function meant is one that we cannot see.
+            return _EXTERNAL
+        if unit.language.one_target and not callee.targets:
+            # A `new` without a name makes the type that is expected, of which tied overloads give several.
+            made = sum(type(value) is Type for value in callee.values)
+            rule = Rule.AMBIGUOUS if made > 1 and len(_targets(runs, rule)) > 1 else rule
         if arguments.receivers:
             rule = max([rule, *[arguments.receivers.get(one, rule) for one in runs]])
         holders = [target for target in callee.targets if target.definition.kind not in RUNNABLE_KINDS]
+        if rule > callee.rule and len(sure := self._resolver.calls.prototypes(callee.values, arguments)) == 1:
+            # Only a build picks among the definitions, but the call is surely one of their prototype.
+            holders += [one for one in sure if one not in runs]
         return _targets(runs, rule) + _targets(holders, callee.named_by) or _unresolved(callee, runs)
 
     def _named(self, found: Found) -> Targets:
@@ -131,13 +142,9 @@ def _nearest(targets: list[Entity], asker: Unit) -> list[Entity]:
     if is_class or (
         asker.language.one_target and all(one.definition.scope == first.scope for one in targets)
     ):
-        nearness = [_nearness(asker.path, one.unit.path) for one in targets]
-        targets = [one for one, near in zip(targets, nearness, strict=True) if near == max(nearness)]
+        scores = [nearness(asker.path, one.unit.path) for one in targets]
+        targets = [one for one, near in zip(targets, scores, strict=True) if near == max(scores)]
     return targets[:1] if is_class else targets
-
-
-def _nearness(one: str, other: str) -> int:
-    return len(set(folders_of(one)) & set(folders_of(other))) + (one == other)
 
 
 def _targets(targets: Sequence[Entity], rule: int) -> Targets:

@@ -45,6 +45,10 @@ def folders_of(path: str) -> Iterator[str]:
         yield path
 
 
+def nearness(one: str, other: str) -> int:
+    return len(set(folders_of(one)) & set(folders_of(other))) + (one == other)
+
+
 def changed_keys(old: Interface | None, new: Interface | None) -> set[int]:
     """List the lookups that two versions of a file answer differently."""
     shapes: dict[Hashable, int] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from lodemap.link.classes import Classes
+from lodemap.link.classes import Classes, Lineage
 from lodemap.link.values import (
     MISSING,
     NOTHING,
@@ -26,7 +26,7 @@ from lodemap.link.values import (
     weakened,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, inner_scope, is_shared
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, Passing, inner_scope, is_shared
 from lodemap.model.language import Language, Module
 from lodemap.model.links import Rule
 from lodemap.model.terms import CONSTRUCTOR, WILDCARD, Space
@@ -74,10 +74,13 @@ class Members:
                 return searched([self._of_instance(one, of, name, space, static, True) for one in instances])
             case External(type_name) if type_name and language.extensions:
                 extensions = self._classes.extensions(type_name, value, language)
-                found = searched(
-                    [self._of_instance(one, receiver, name, space, static, False) for one in extensions]
-                )
-                return PERHAPS_OUTSIDE if found is MISSING else found
+                # A type from outside and its instances are one value.
+                for on_type in (static, not static):
+                    found = searched(
+                        [self._of_instance(one, receiver, name, space, on_type, False) for one in extensions]
+                    )
+                    if found.targets:
+                        return _as_overloads(found) if language.inherits_overloads else found
             case Tuple() if instance := self._classes.of_tuple(value, language):
                 return self._of_instance(instance, receiver, name, space, static, False)
         return PERHAPS_OUTSIDE
@@ -128,6 +131,8 @@ class Members:
         entities, is_open = self._get(
             _NOT_INHERITED, self._inherited, instance.cls, name, space, static, above
         )
+        if not entities and static and (lent := self._lent(instance, receiver, name, space, above)):
+            return lent
         if not entities and instance.cls.unit.is_prelude:
             # A record holds the same type under every name.
             entities = self._world.lookup(instance.cls.definition.opens, WILDCARD)
@@ -157,28 +162,72 @@ class Members:
             return None
         return self._get(MISSING, self.of, Found(inner.values, inner.rule), name, space, language)
 
+    def _lent(self, instance: Instance, receiver: Value, name: str, space: int, above: bool) -> Found | None:
+        """Search the instances that a static WILDCARD lends to a class itself, the last one first."""
+        language = instance.cls.unit.language
+        ancestors = self._classes.lineage(instance.cls).ancestors if language.statics_apart else ()
+        for scope in list(ancestors)[above:]:
+            for wildcard in reversed(self._world.lookup(scope, WILDCARD)):
+                for value in self.value_of(wildcard).values if _is_static(wildcard) else ():
+                    found = self._of_value(value, Type(receiver), name, space, language)
+                    if found is not MISSING and found is not PERHAPS_OUTSIDE:
+                        return found
+        return None
+
     def _inherited(self, cls: Entity, name: str, space: int, static: bool, above: bool) -> _Inherited:
         """Find the nearest definitions of a member, and tell whether the class has unseen members."""
         lineage = self._classes.lineage(cls)
         language = cls.unit.language
         apart = language.statics_apart and name != CONSTRUCTOR
-        gathers = language.inherits_overloads and name != CONSTRUCTOR
+        gathers = language.inherits_constructors if name == CONSTRUCTOR else language.inherits_overloads
         found: list[Entity] = []
+        required: list[Entity] = []
         peer: Entity | None = None
-        for scope, ancestor in list(lineage.ancestors.items())[above:]:
+        ancestors = list(lineage.ancestors.items())[above:]
+        if language.extensions and gathers and cls.definition.kind is not Kind.INTERFACE:
+            # A class runs the default that an extension of an interface gives, not the bare requirement.
+            ancestors.sort(key=lambda pair: pair[1].cls.definition.kind is Kind.INTERFACE)
+        for scope, ancestor in ancestors:
             if peer and not _are_peers(peer, ancestor.cls):
                 break
             entities: Sequence[Entity] = self._world.lookup(scope, name)
             if entities and apart:
                 entities = [entity for entity in entities if _is_static(entity) == static]
             if entities and (entities := _preferred(entities, space)):
+                if entities[0].definition.flags & Flag.REQUIRED:
+                    required = required or entities
+                    continue
                 functions = [entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]
-                found += functions if found else entities
+                found += (
+                    self._not_overridden(functions, found, lineage)
+                    if found and gathers
+                    else functions
+                    if found
+                    else entities
+                )
                 if functions and not gathers and ancestor.cls.definition.kind is Kind.EXTENSION:
                     peer = ancestor.cls
                 elif not (gathers and functions):
                     break
-        return tuple(_preferred(found, space) if peer else found), lineage.is_open
+        return tuple(_preferred(found, space) if peer else found or required), lineage.is_open
+
+    def _not_overridden(
+        self, inherited: list[Entity], nearer: list[Entity], lineage: Lineage
+    ) -> list[Entity]:
+        def shape(method: Entity) -> list[object]:
+            owner = lineage.ancestors[method.definition.scope]
+            bindings = self._classes.bind(owner.cls, owner.arguments)
+            return [
+                (
+                    one.passing,
+                    (one.passing & Passing.KEYWORD_ONLY or method.unit.language.strict_labels) and one.name,
+                    substitute(self._get(NOTHING, self._evaluate, method.unit, one.type).values, bindings),
+                )
+                for one in method.definition.parameters
+            ]
+
+        taken = [shape(method) for method in nearer]
+        return [method for method in inherited if shape(method) not in taken]
 
     def denote(
         self,
@@ -207,7 +256,10 @@ class Members:
                 classes.add(definition.opens)
                 parts.append(Found((Type(Instance(entity)),), _DIRECT, (entity,)))
             elif kind is Kind.TYPE or kind is Kind.EXTENSION:
-                parts.append(Found(tuple(map(Type, self.value_of(entity).values)), _DIRECT, (entity,)))
+                values = self.value_of(entity).values
+                if instance and receiver and instance.arguments and not definition.type_parameters:
+                    values = substitute(values, self._classes.member_bindings(entity, instance, receiver))
+                parts.append(Found(tuple(map(Type, values)), _DIRECT, (entity,)))
             elif kind is Kind.MODULE:
                 module = self.value_of(entity).values if definition.value else (Module(definition.opens),)
                 parts.append(Found(module, _DIRECT, (entity,)))
@@ -230,6 +282,16 @@ def _are_peers(extension: Entity, other: Entity) -> bool:
     return two.kind is Kind.EXTENSION and (one.name, bool(one.bases)) == (two.name, bool(two.bases))
 
 
+def _as_overloads(found: Found) -> Found:
+    """Let the functions that several extensions give one type compete for a call."""
+    functions = [value for value in found.values if type(value) is Function]
+    if len(functions) < 2:
+        return found
+    entities = tuple(dict.fromkeys([entity for one in functions for entity in one.entities]))
+    together = Function(entities, functions[0].instance, functions[0].receiver)
+    return Found((together,), found.rule, found.targets, found.named_by)
+
+
 def _is_static(entity: Entity) -> bool:
     definition = entity.definition
     return bool(definition.flags & Flag.STATIC) or definition.kind in CLASS_KINDS
@@ -238,5 +300,7 @@ def _is_static(entity: Entity) -> bool:
 def _preferred(entities: Sequence[Entity], space: int) -> list[Entity]:
     seen = [entity for entity in entities if entity.definition.spaces & space]
     if len(seen) > 1:
-        return [entity for entity in seen if not entity.definition.flags & Flag.SECOND_CHOICE] or seen
+        first = [entity for entity in seen if not entity.definition.flags & Flag.SECOND_CHOICE]
+        # A prototype is no rival of what it announces.
+        return seen if all(entity.definition.flags & Flag.PROTOTYPE for entity in first) else first
     return seen

@@ -29,6 +29,8 @@ class Overloads:
     def choose(self, entities: tuple[Entity, ...], arguments: Arguments) -> list[Entity]:
         """Return the best overloads, in their own order. There are several if they tie."""
         entities = tuple([entity for entity in entities if self._takes_receiver(entity, arguments)])
+        if arguments.language.strict_labels:
+            entities = tuple([one for one in entities if arguments.match(one.definition.parameters)[1]])
         if len(entities) <= 1:
             return list(entities)
         matches = [(entity, *arguments.match(entity.definition.parameters)) for entity in entities]
@@ -48,7 +50,10 @@ class Overloads:
             and all(arguments[position].values for position in viable[tied[0]])
         ):
             tied = _plainest(tied)
+        tied = [one for one in tied if _is_read_only(one) == arguments.is_read_only] or tied
         # Of a method and those that it overrides, the nearest is meant.
+        if arguments.language.strict_labels:
+            return [one for at, one in enumerate(tied) if not any(self._hides(up, one) for up in tied[:at])]
         nearest = tied[0].definition.scope
         return (
             [one for one in tied if one.definition.scope == nearest]
@@ -65,6 +70,19 @@ class Overloads:
             for at, one in pairs.items()
         )
 
+    def _hides(self, nearer: Entity, other: Entity) -> bool:
+        """Tell whether a method may override another, going by the labels and types of their parameters."""
+        labels = [[parameter.name for parameter in one.definition.parameters] for one in (nearer, other)]
+        return (
+            nearer.definition.scope != other.definition.scope
+            and labels[0] == labels[1]
+            and all(
+                any(type(value) is Variable for value in wanted)
+                or [*map(_type_name, own)] == [*map(_type_name, wanted)]
+                for own, wanted in zip(self.shape(nearer)[1], self.shape(other)[1], strict=True)
+            )
+        )
+
     def defined(self, chosen: list[Entity], namesakes: tuple[Entity, ...]) -> list[Entity]:
         """Replace each prototype by the definitions that it announces."""
         found = []
@@ -78,8 +96,9 @@ class Overloads:
             found += [one for one in twins if not one.definition.flags & Flag.PROTOTYPE] or [entity]
         return list(dict.fromkeys(found))
 
-    def shape(self, entity: Entity) -> tuple[Values, ...]:
-        return tuple([self._parameter_type(entity, one) for one in entity.definition.parameters])
+    def shape(self, entity: Entity) -> tuple[bool, tuple[Values, ...]]:
+        parameters = entity.definition.parameters
+        return _is_read_only(entity), tuple([self._parameter_type(entity, one) for one in parameters])
 
     def _takes_receiver(self, entity: Entity, arguments: Arguments) -> bool:
         parameters = entity.definition.parameters
@@ -107,7 +126,12 @@ class Overloads:
             case Variable(name), Variable(other_name) if name == other_name:
                 return Fit.EXACT
             case _, Variable(_, bound):
-                return max(Fit.GENERIC, self._best_fit((given,), bound, language)) if bound else Fit.GENERIC
+                # A parameter with a bound is more specific than one without, or than the root of all types.
+                fit = self._best_fit((given,), bound, language) if bound else Fit.GENERIC
+                return fit if fit >= Fit.GENERIC - 1 else Fit.GENERIC - 2
+            case Variable(_, ()), _:
+                converted = language.conversion("<variable>", _type_name(wanted))
+                return Fit.UNSURE if converted is None else converted
             case Variable(_, bound), _:
                 return self._best_fit(bound, (wanted,), language)
             case Type(one), Type(other):
@@ -124,6 +148,11 @@ class Overloads:
                 return self._arguments_fit(inner, wanted_inner, language)
             case Instance(cls), External(name) if name and not self._classes.lineage(cls).is_open:
                 return Fit.UNLIKELY
+            case External() as outside, Instance() as other_instance if any(
+                self._classes.ancestor(extension, other_instance.cls.definition.opens)
+                for extension in self._classes.extensions(outside.name, outside, language)
+            ):
+                return Fit.SUBTYPE
             case External(), Instance(cls):
                 return Fit.UNSURE if cls.unit.is_prelude else Fit.UNLIKELY
             case (External(), _) | (_, External()):
@@ -161,13 +190,17 @@ class Overloads:
         """Type arguments only break ties, unless they plainly disagree."""
         fits = [self._best_fit(one, other, language) for one, other in zip(given, wanted, strict=False)]
         worst = max(fits, default=Fit.EXACT)
-        return Fit.UNLIKELY if worst >= Fit.MISMATCH else int(worst > Fit.EXACT)
+        return Fit.UNLIKELY if worst > Fit.UNSURE else (worst > Fit.EXACT) + (worst >= Fit.GENERIC - 1)
 
 
 def _plainest(tied: list[Entity]) -> list[Entity]:
     """Of overloads that fit equally, keep those that need the fewest defaults and type arguments."""
     sizes = [(len(one.definition.parameters), len(one.definition.type_parameters)) for one in tied]
     return [one for one, size in zip(tied, sizes, strict=True) if size == min(sizes)]
+
+
+def _is_read_only(entity: Entity) -> bool:
+    return bool(entity.definition.flags & Flag.READ_ONLY)
 
 
 def _type_name(value: Value) -> str:

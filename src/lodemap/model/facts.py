@@ -53,6 +53,10 @@ class Flag:
     ABSTRACT: Final = 16
     PROTOTYPE: Final = 8
     """Takes part in choosing an overload, but links go to the definition with its parameters, if any."""
+    READ_ONLY: Final = 1024
+    """A method that leaves its receiver as it is. It may have a twin that does not."""
+    REQUIRED: Final = 128
+    """What a mixin asks of its user. It counts only if no ancestor further on has that member."""
 
 
 class Passing:

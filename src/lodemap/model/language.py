@@ -67,14 +67,25 @@ class Language(ABC):
 
     Of equal definitions in several files, such as those of separate programs, the nearest is meant.
     """
+    has_includes: bool = False
+    """Of namesakes in several files, those are meant that the asker sees through `INCLUDE`."""
     inherits_overloads: bool = False
     """A method does not hide the inherited ones of the same name."""
     shallowest_wins: bool = False
     """Of inherited namesakes, the one that is the fewest bases away is meant, whatever their order."""
     casts_by_call: bool = False
     """To call a type converts a value and runs nothing, so it is a use of the type."""
+    inherits_constructors: bool = False
+    """The constructors of a class's bases and extensions are overloads of its own."""
+    strict_labels: bool = False
+    """Labels are part of a function's name and keep their order. Other labels mean another function."""
     extensions: str = ""
     """The shared scope of its extensions, if it has them."""
+    added_members: str = ""
+    """The shared scope that offers by name what extensions add to types from outside.
+
+    As the ancestors of those types are not known, any value from outside possibly has these members.
+    """
     forwards_to: str = ""
     """The field whose value is asked for the members that an instance lacks, as in a smart pointer."""
 
@@ -98,5 +109,6 @@ class Language(ABC):
         """Give the `Fit` of an implicit conversion, such as "int" to "long", or None to go by inheritance.
 
         Types go by their last name. A function is "<function>", and an external value of no known type "".
+        A type parameter without a bound is "<variable>".
         """
         return None
