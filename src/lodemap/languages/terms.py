@@ -102,6 +102,14 @@ class Terms:
         known = tuple(option for option in options if option != UNKNOWN)
         return self._add((Op.FIRST, "", 0, known)) if len(known) > 1 else next(iter(known), UNKNOWN)
 
+    def choice(self, options: Sequence[Slot], otherwise: Slot) -> Slot:
+        """The first name that is found, or the first call that applies, in whichever of its `places`.
+
+        Failing that it is the call that comes closest. A reference links to the one that is chosen.
+        """
+        known = [option for option in options if option > EXTERNAL]
+        return self._add((Op.CHOICE, "", 0, (*known, otherwise))) if known else otherwise
+
     def tuple_of(self, items: Iterable[Slot]) -> Slot:
         return self._add((Op.TUPLE, "", 0, tuple(items)))
 

@@ -90,6 +90,10 @@ class Arguments:
                 spread = True
             elif label in (RESULT, READ_ONLY):
                 continue
+            elif label == TRAILING:
+                agrees &= bool(positional) and positional[-1] is parameters[-1]
+                if positional:
+                    pairs[position] = positional.pop()
             elif label:
                 named = [p for p in parameters if p.name == label]
                 if takers := named or [p for p in parameters if p.passing & Passing.KEYWORDS]:

@@ -108,6 +108,27 @@ class Calls:
         chosen = [entity for one in functions for entity in self._overloads.choose(one.entities, arguments)]
         return [entity for entity in chosen if entity.definition.flags & Flag.PROTOTYPE]
 
+    def grade(self, callee: Value, arguments: Arguments) -> int:
+        """Tell how well one value suits a call. UNSURE is an extension that may not be the receiver's."""
+        grades = [Fit.MISMATCH]
+        for one in self._callables((callee,), arguments.language):
+            function = self._constructor(one, arguments.language) if type(one) is Construction else one
+            if type(function) is Function:
+                grades += [self._grade(e, arguments) for e in self._chosen(function, arguments)]
+            elif type(function) is not External:
+                grades.append(Fit.UNLIKELY if function is None and len(arguments) else Fit.EXACT)
+        return min(grades)
+
+    def _grade(self, entity: Entity, arguments: Arguments) -> int:
+        takes = self._overloads.takes(entity, arguments)
+        if entity not in arguments.receivers:
+            return Fit.EXACT if takes else Fit.UNLIKELY
+        if arguments.receivers[entity] != Rule.AMBIGUOUS:
+            return Fit.EXACT if takes else Fit.UNLIKELY + 1
+        # A name in a prelude says nothing about a receiver that is unknown.
+        is_idle = entity.unit.is_prelude and not arguments[0].values
+        return Fit.UNSURE if takes and not is_idle else Fit.MISMATCH
+
     def _is_own(self, member: Entity, instance: Instance) -> bool:
         owner = self._classes.ancestor(instance, member.definition.scope)
         return owner is instance or (owner is not None and owner.cls.definition.kind is Kind.EXTENSION)

@@ -17,7 +17,7 @@ from lodemap.link.values import (
     substitute,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import Kind
+from lodemap.model.facts import Flag, Kind
 from lodemap.model.language import Language
 
 
@@ -110,11 +110,10 @@ class Classes:
         ]
 
     def _bases(self, instance: Instance) -> list[Value]:
-        found = [
-            self._evaluate(part.unit, slot)
-            for part in self.parts(instance.cls)
-            for slot in part.definition.bases
-        ]
+        parts = self.parts(instance.cls)
+        # A variant for another platform is a rival of the class, and no part of it.
+        chosen = [part for part in parts if not part.definition.flags & Flag.SECOND_CHOICE] or parts
+        found = [self._evaluate(part.unit, slot) for part in chosen for slot in part.definition.bases]
         bases = tuple([value for base in found for value in concrete(base.values)])
         is_extension = instance.cls.definition.kind is Kind.EXTENSION
         return list(substitute(bases, self.bind(instance.cls, instance.arguments)) if is_extension else bases)

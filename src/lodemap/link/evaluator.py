@@ -1,10 +1,11 @@
 """Evaluating terms: one method for each operation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Final
 
 from lodemap.link.arguments import Arguments
 from lodemap.link.calls import Calls
+from lodemap.link.choices import Meant, choose
 from lodemap.link.classes import Classes
 from lodemap.link.includes import Includes
 from lodemap.link.lookups import nearness
@@ -61,7 +62,7 @@ class Resolver:
 class Evaluator:
     """Evaluates the terms of one file for one asker, whose lookups they all become."""
 
-    __slots__ = ("_known", "_language", "_resolver", "_terms", "_unit")
+    __slots__ = ("_known", "_language", "_meant", "_resolver", "_terms", "_unit")
 
     def __init__(self, resolver: Resolver, unit: Unit) -> None:
         self._resolver = resolver
@@ -69,6 +70,7 @@ class Evaluator:
         self._terms = unit.terms
         self._language = unit.language
         self._known: dict[Slot, Found] = {}
+        self._meant: dict[Term, Meant] = {}
 
     def evaluate(self, slot: Slot) -> Found:
         found = self._known.get(slot)
@@ -95,6 +97,30 @@ class Evaluator:
             return calls[0]
         fits = self._resolver.calls.fit
         return min(callees, key=lambda pair: fits(pair[1].values, self.arguments(pair[0])))[0]
+
+    def meant(self, choice: Term) -> Meant:
+        if choice not in self._meant:
+            self._meant[choice] = choose(choice, self._terms, self, self._resolver.calls)
+        return self._meant[choice]
+
+    def everywhere(self, slot: Slot) -> Iterator[Found]:
+        """Evaluate a name in each of its places, and anything else once."""
+        op, name, space, operands = self._terms[slot]
+        if op != Op.NAME:
+            yield self.evaluate(slot)
+            return
+        first = self.evaluate(slot)
+        pending = [] if first is MISSING or first is PERHAPS_OUTSIDE else [operands[0]]
+        while pending:
+            place = pending.pop()
+            if self._terms[place][0] == Op.PLACES:
+                pending += reversed(self._terms[place][3])
+            else:
+                yield self._search(place, name, space)
+
+    def _choice(self, term: Term) -> Found:
+        found, call = self.meant(term)
+        return self._resolver.calls.result(found, self.arguments(call)) if call else found
 
     def _nested(self, slots: tuple[Slot, ...]) -> tuple[tuple[Values, ...], int]:
         parts = [self.evaluate(slot) for slot in slots]
@@ -241,9 +267,12 @@ class Evaluator:
 
     def _expected(self, term: Term) -> Found:
         call = self.call_meant(self._terms[term[3][0]])
-        if call[0] != Op.CALL:
+        if call[0] == Op.CHOICE and (meant := self.meant(call)).call:
+            callee, arguments = meant.found, self.arguments(meant.call)
+        elif call[0] == Op.CALL:
+            callee, arguments = self.evaluate(call[3][0]), self.arguments(call)
+        else:
             return NOTHING
-        callee, arguments = self.evaluate(call[3][0]), self.arguments(call)
         values = self._resolver.calls.expected(callee, arguments, term[2] % len(arguments))
         return Found(values, max(callee.rule, Rule.CALLBACK))
 
@@ -314,5 +343,6 @@ _OPERATIONS: Final[dict[int, Callable[[Evaluator, Term], Found]]] = {
     Op.PARAMETER: Evaluator._parameter,
     Op.NARROWED: Evaluator._narrowed,
     Op.BY: Evaluator._by,
+    Op.CHOICE: Evaluator._choice,
     Op.EXCLUDED: Evaluator._excluded,
 }

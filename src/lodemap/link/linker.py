@@ -71,6 +71,9 @@ class _FileLinker:
                     targets = self._called(self._evaluator.evaluate(operands[0]), arguments)
                     if not arguments.were_consulted:
                         self._callees[operands[0]] = targets
+            elif op == Op.CHOICE:
+                found, call = self._evaluator.meant(term)
+                targets = self._called(found, self._evaluator.arguments(call)) if call else self._named(found)
             elif is_call and op == Op.FIRST:
                 options = (self.judge(option, True) for option in operands)
                 targets = next((one for one in options if one and one[0][1]), [])

@@ -65,6 +65,7 @@ class Op:
     NARROWED: Final = 22
     BY: Final = 23
     EXCLUDED: Final = 24
+    CHOICE: Final = 25
 
 
 class Space:

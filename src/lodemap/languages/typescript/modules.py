@@ -26,6 +26,7 @@ _SOURCES: Final = {
     ".mjs": (".mts", ".mjs", ".d.mts"),
     ".cjs": (".cts", ".cjs", ".d.cts"),
 }
+_ALIASES: Final = {"$lib": ("src/lib",), **dict.fromkeys(("@", "~"), ("src", "app", "."))}
 _ENTRY_FIELDS: Final = ("source", "module", "main", "types", "typings")
 _BUILT_ENDING: Final = re.compile(r"(\.d\.[cm]?ts|\.[cm]?jsx?)$")
 _BUILT_FOLDERS: Final = re.compile(r"((dist|build|lib|out|esm?|es\d+|cjs|mjs|commonjs|umd|types|dts)(/|$))+")
@@ -40,6 +41,7 @@ def find_file(layout: Layout, specifier: str, folder: str) -> str:
         return ""
     return (
         _first(_at(layout, path) for path in _configured(layout, specifier, folder))
+        or _by_convention(layout, specifier, folder)
         or _package_import(layout, specifier, folder)
         or _workspace(layout, specifier, folder)
     )
@@ -81,6 +83,15 @@ def _configured(layout: Layout, specifier: str, folder: str) -> Iterator[str]:
             yield place(target, options.paths_folder if base is None else base, options.paths_folder)
         if base is not None:
             yield join(base, specifier)
+
+
+def _by_convention(layout: Layout, specifier: str, folder: str) -> str:
+    """SvelteKit, Nuxt and Vue CLI set these aliases themselves, in files that are not committed."""
+    alias, _, rest = specifier.partition("/")
+    if alias not in _ALIASES:
+        return ""
+    home = next((above for above in upwards(folder) if package(layout, above)), "")
+    return _first(_at(layout, join(join(home, root), rest or ".")) for root in _ALIASES[alias])
 
 
 def _package_import(layout: Layout, specifier: str, folder: str) -> str:
