@@ -110,3 +110,17 @@ def test_any_cut_of_a_component_is_read():
     for ending in ("vue", "svelte", "astro"):
         for cut in range(len(source)):
             assert load(ending).extract(f"a.{ending}", source[:cut]).declarations[-1].name == "A"
+
+
+def test_aliases_that_a_framework_sets():
+    check("""
+        #- web/package.json
+        {"name": "web"}
+        #- web/src/lib/Row.svelte
+        <p />
+        #- web/src/routes/page.svelte
+        <script>import Row from "$lib/Row.svelte"; import Same from "@/lib/Row.svelte"</script>
+        <p><Row /><Same /></p>
+        //  ^^^ calls web/src/lib/Row.svelte::Row
+        //         ^^^^ calls web/src/lib/Row.svelte::Row
+    """)

@@ -382,3 +382,24 @@ def test_a_changed_module_path_links_again(repo):
     assert repo.export("calls") == []
     repo.replace("go.mod", "old", "new")
     assert [call["target_file"] for call in repo.export("calls")] == ["ids/ids.go"]
+
+
+def test_a_type_for_another_platform_lends_no_embedded_methods():
+    check("""
+        #- big.go
+        //go:build mips
+        package order
+        type Native struct{ Big }
+        #- little.go
+        //go:build !mips
+        package order
+        type Native struct{ Little }
+        #- order.go
+        package order
+        type Big int
+        func (Big) Put() {}
+        type Little int
+        func (Little) Put() {}
+        func use(n Native) { n.Put() }
+        //                     ^^^ calls order.go::Little.Put
+    """)
