@@ -1,0 +1,71 @@
+"""From the bytes of one file to its facts."""
+
+from typing import Final
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from lodemap.languages.c import classes, directives, expressions, functions, namespaces, types, variables
+from lodemap.languages.c.names import GLOBALS
+from lodemap.languages.c.preprocessor import preprocess
+from lodemap.languages.c.reader import Context, Reader
+from lodemap.languages.c.repairs import repair
+from lodemap.languages.syntax import parse
+from lodemap.model.facts import Facts, Flag, Kind
+
+_PARTS: Final = classes, expressions, functions, namespaces, types, variables
+_HANDLERS: Final = {kind: handler for part in _PARTS for kind, handler in part.HANDLERS.items()}
+
+
+def extract(path: str, source: bytes) -> Facts:
+    is_cpp = not path.endswith(".c")
+    file = preprocess(source, is_cpp)
+    repair(file, is_cpp)
+    root = _parse(path, bytes(file.text))
+    reader = Reader(path, source, _HANDLERS, file)
+    reader.read(root)
+    for read_prototype in reader.prototypes:
+        read_prototype()
+    reader.context, reader.owner = Context(reader.top), ""
+    directives.read_includes(reader)
+    directives.read_macros(reader)
+    for offset, code in file.removed:
+        directives.read_mentions(reader, offset, code)
+    _rank_variants(reader)
+    _reveal_overloads(reader)
+    facts = reader.finish(root)
+    facts.declarations.sort(key=lambda declaration: declaration.start)
+    return facts
+
+
+def _parse(path: str, text: bytes) -> Node:
+    if path.endswith(".c"):
+        return parse(text, "tree_sitter_c")
+    root = parse(text, "tree_sitter_cpp")
+    # A C header may use `new` or `class` as names.
+    if root.has_error and path.endswith(".h") and b"::" not in text:
+        as_c = parse(text, "tree_sitter_c")
+        return root if as_c.has_error else as_c
+    return root
+
+
+def _rank_variants(reader: Reader) -> None:
+    """Let the functions of branches that a plain build leaves out yield to their namesakes."""
+    announced = {one.name for one in reader.definitions if one.flags & Flag.PROTOTYPE}
+    for bodies in reader.bodies.values():
+        variants = [definition for definition, written in bodies if reader.variant_end(written.start)]
+        has_rival = len(variants) < len(bodies)
+        for definition in variants if has_rival or not reader.is_cpp else ():
+            definition.flags |= Flag.SECOND_CHOICE
+            if definition.scope == reader.path and not has_rival and definition.name not in announced:
+                definition.scope = reader.fallback_scope
+
+
+def _reveal_overloads(reader: Reader) -> None:
+    """Keep a name that is private to the file from hiding the file's public function of that name."""
+    taken = {(definition.scope, definition.name) for definition in reader.definitions}
+    for definition in list(reader.definitions):
+        if definition.kind is Kind.FUNCTION and definition.scope.startswith(GLOBALS):
+            namespace = tuple(filter(None, definition.scope.removeprefix(GLOBALS).split(".")))
+            if (private := reader.private_scope(namespace), definition.name) in taken:
+                reader.add(replace(definition, scope=private))
