@@ -10,12 +10,18 @@ from lodemap.languages.java.members import OBJECT_METHODS, bind_parameters
 from lodemap.languages.java.reader import Reader
 from lodemap.languages.java.types import string_content, type_arguments, type_name
 from lodemap.languages.syntax import operands
+from lodemap.languages.walker import Expecting
 from lodemap.model.facts import Use
 from lodemap.model.links import Rule
 from lodemap.model.terms import UNKNOWN, Slot, Space
 
 _OBJECT_NAMES: Final = frozenset(name for name, _ in OBJECT_METHODS)
 _REFLECTION: Final = frozenset({"getMethod", "getDeclaredMethod", "getField", "getDeclaredField", "forName"})
+_COLLECTING: Final = frozenset(
+    {"collect", "groupingBy", "mapping"}
+    | {f"to{kind}{of}" for kind in ("", "Unmodifiable", "Immutable") for of in ("List", "Set")}
+)
+"""Calls whose types flow inwards even without a lambda, as in `stream.collect(toList())`."""
 
 
 def invocation(r: Reader, node: Node, expected: Slot = UNKNOWN) -> Slot:
@@ -36,16 +42,21 @@ def _invoke(r: Reader, node: Node, target: Slot | None, expected: Slot) -> Slot:
     terms = r.terms
     name_node, arguments = node.child_by_field_name("name") or node, node.child_by_field_name("arguments")
     name = r.text(name_node)
+    is_universal = name in _OBJECT_NAMES and (name, len(operands(arguments))) in OBJECT_METHODS
+    if is_universal and target is None:
+        target = r.frame.this
     callee = r.named(name, Space.METHOD) if target is None else terms.member(target, name, Space.METHOD)
+    if is_universal and callee:
+        callee = terms.first(callee, terms.member(r.builtin("Object"), name, Space.METHOD))
     types = type_arguments(r, node.child_by_field_name("type_arguments"))
-    call = r.call(callee, arguments, types, expected)
-    if name in _OBJECT_NAMES and (name, count := len(operands(arguments))) in OBJECT_METHODS:
-        inherited = terms.call(terms.member(r.builtin("Object"), name, Space.METHOD), [UNKNOWN] * count)
-        call = terms.first(call, inherited) if call else call
-    elif name in _REFLECTION and target is not None:
+    if name in _COLLECTING:
+        call = r.apply(callee, operands(arguments), _TAKE_EXPECTED, types=types, result=expected)
+    else:
+        call = r.call(callee, arguments, types, expected)
+    if name in _REFLECTION and target is not None:
         _reflection(r, node, name, target)
     r.refer(Use.CALL, name_node, call, name)
-    return r.builtin("Class", r.frame.this if target is None else target) if name == "getClass" else call
+    return r.builtin("Class", target) if target and is_universal and name == "getClass" else call
 
 
 def _reflection(r: Reader, node: Node, method: str, cls: Slot) -> None:
@@ -108,7 +119,21 @@ def function(r: Reader, node: Node, expected: Slot = UNKNOWN) -> Slot:
 
 
 def method_reference(r: Reader, node: Node, _: Slot = UNKNOWN) -> Slot:
-    target, name = receiver(r, node.children[0]), node.children[-1]
+    head, name = node.children[0], node.children[-1]
+    target = receiver(r, head)
+    if name.type == "new" and head.type == "array_type":
+        return r.terms.signature((r.primitive("int"),), target)
     if name.type == "new":
-        return target
-    return r.refer(Use.READ, name, r.terms.member(target, r.text(name), Space.METHOD))
+        return _any_function(r, r.terms.instance(target))
+    method = r.refer(Use.READ, name, r.terms.member(target, r.text(name), Space.METHOD))
+    # `Type::method` may take its receiver as one more argument, and a method from outside takes any number.
+    if r.text(head)[:1].isupper():
+        return r.terms.union([method, _any_function(r, UNKNOWN)])
+    return r.terms.first(method, _any_function(r, UNKNOWN))
+
+
+def _any_function(r: Reader, returns: Slot) -> Slot:
+    return r.terms.union([r.terms.signature([UNKNOWN] * count, returns) for count in range(3)])
+
+
+_TAKE_EXPECTED: Final[Expecting] = {"method_invocation": invocation, "lambda_expression": function}

@@ -49,12 +49,16 @@ def _class(r: Reader, node: Node) -> None:
 def anonymous(r: Reader, node: Node, body: Node, base: tuple[Node, Slot, list[Slot]]) -> Slot:
     """Declare the class that `new Base() { ... }` makes, and return an instance of it."""
     name, term, arguments = base
-    title = f"new {r.text(name)}"
+    # The body of an enum's constant does not name its base.
+    written = r.frame.name if name == body else r.text(name)
+    title = f"new {written}"
     definition, declaration = r.declare(node, body, Kind.CLASS, f"{r.path}//{r.owner}", name=title)
     declaration.signature, declaration.private = r.first_line(node).rstrip("{ "), True
     frame = _frame(r, definition)
     with r.inside(definition.id), r.block():
-        definition.bases = (r.terms.instance(r.refer(Use.EXTEND, name, term), arguments),)
+        definition.bases = (
+            r.terms.instance(r.refer(Use.EXTEND, name, term, "{" if name == body else written), arguments),
+        )
         _body(r, definition, frame, body)
     return r.terms.instance(frame.cls)
 
@@ -93,8 +97,7 @@ def _body(r: Reader, definition: Definition, frame: Frame, body: Node | None) ->
     own = [one for one in r.definitions[first:] if one.scope == frame.scope]
     if frame.components:
         _canonical_constructor(r, definition, components, own)
-    elif frame.is_interface:
-        _make_callable(r, own)
+    _make_callable(r, definition, own)
     r.frame = outer
 
 
@@ -128,15 +131,17 @@ def _canonical_constructor(
         members.accept_array(r, r.add(implicit))
 
 
-def _make_callable(r: Reader, own: list[Definition]) -> None:
-    """A lambda can stand for an interface that has one abstract method."""
+def _make_callable(r: Reader, cls: Definition, own: list[Definition]) -> None:
+    """A lambda can stand for an interface that has one abstract method, and not for what implements it."""
     abstract = [
         one
         for one in own
         if one.flags & Flag.ABSTRACT and (one.name, len(one.parameters)) not in members.OBJECT_METHODS
     ]
-    if len({one.id for one in abstract}) == 1:
+    if r.frame.is_interface and len({one.id for one in abstract}) == 1:
         r.add(structs.replace(abstract[-1], name=CALL_MEMBER))
+    elif cls.bases and (abstract or not r.frame.is_interface):
+        r.define(cls.opens, CALL_MEMBER, Kind.VARIABLE)
 
 
 def _enum_constant(r: Reader, node: Node) -> None:
@@ -150,7 +155,7 @@ def _enum_constant(r: Reader, node: Node) -> None:
         if arguments:
             r.refer(Use.CALL, arguments, r.call(enum, arguments), definition.name)
         if body:
-            anonymous(r, body, body, (name, enum, []))
+            anonymous(r, body, body, (body, enum, []))
 
 
 HANDLERS: Final[dict[str, Handler]] = {**dict.fromkeys(_KINDS, _class), "enum_constant": _enum_constant}

@@ -31,7 +31,7 @@ def conversion(given: str, wanted: str) -> int | None:
         return None
     if wanted in _BOXES:
         # The compiler unboxes only where nothing else applies, not even Object.
-        unboxing = _TO_OBJECT + 1 if given in _UNBOXED else 0
+        unboxing = Fit.GENERIC + 1 if given in _UNBOXED else 0
         return unboxing + _widening(_UNBOXED.get(given, given), wanted)
     if given == "null":
         return Fit.SUBTYPE

@@ -74,10 +74,15 @@ def type_parameters(r: Reader, declaration: Node) -> tuple[Slot, ...]:
         name = r.text(child_of_type(parameter, "type_identifier"))
         bounds[name] = operands(child_of_type(parameter, "type_bound"))
         # Inside the bounds, as in `B extends Builder<B>`, a parameter has its erased type.
-        r.type_variables[name] = r.terms.variable(name, r.terms.union([_erased(r, b) for b in bounds[name]]))
+        _bind(r, name, [_erased(r, bound) for bound in bounds[name]])
     for name, written in bounds.items():
-        r.type_variables[name] = r.terms.variable(name, r.terms.union([r.read(bound) for bound in written]))
+        _bind(r, name, [r.read(bound) for bound in written])
     return tuple([r.type_variables[name] for name in bounds])
+
+
+def _bind(r: Reader, name: str, bounds: list[Slot]) -> None:
+    # The owner keeps the `T` of a caller apart from the `T` of the overloads that it calls.
+    r.type_variables[name] = r.terms.variable(f"{r.owner}.{name}", r.terms.union(bounds))
 
 
 def _erased(r: Reader, node: Node) -> Slot:

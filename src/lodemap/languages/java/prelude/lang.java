@@ -16,7 +16,7 @@ class Object {
     String toString(); int hashCode(); boolean equals(Object o); Class<?> getClass(); Object clone();
     void notify(); void notifyAll(); void wait(long... time);
 }
-class Class<T> {
+class Class<T> implements java.lang.reflect.Type, java.lang.reflect.AnnotatedElement, java.io.Serializable {
     T cast(Object o); T newInstance(); T[] getEnumConstants(); <A> A getAnnotation(Class<A> type);
     <U> Class<U> asSubclass(Class<U> type); String getName(); String getSimpleName(); boolean isInstance(Object o);
     java.lang.reflect.Constructor<T> getConstructor(Object... types);
@@ -27,7 +27,7 @@ class Enum<E> implements Comparable<E>, java.io.Serializable {
     String name(); int ordinal(); int compareTo(E other); static <T> T valueOf(Class<T> type, String name);
 }
 interface Comparable<T> { int compareTo(T other); }
-interface Iterable<T> { Iterator<T> iterator(); default void forEach(Consumer<T> action) {} }
+interface Iterable<T> { Iterator<T> iterator(); default void forEach(Consumer<T> action) {} default Spliterator<T> spliterator() {} }
 interface Runnable { void run(); }
 interface Cloneable {}
 interface AutoCloseable { void close(); }
@@ -82,10 +82,26 @@ class Exception extends Throwable {}
 class RuntimeException extends Exception {}
 class IllegalArgumentException extends RuntimeException {}
 class IllegalStateException extends RuntimeException {}
+class NumberFormatException extends IllegalArgumentException {}
+class ArithmeticException extends RuntimeException {}
+class ClassCastException extends RuntimeException {}
+class UnsupportedOperationException extends RuntimeException {}
+class InterruptedException extends Exception {}
 
 package java.lang.reflect;
 
-class Constructor<T> { T newInstance(Object... arguments); }
+interface Type {}
+interface ParameterizedType extends Type { Type getRawType(); Type getOwnerType(); Type[] getActualTypeArguments(); }
+interface WildcardType extends Type { Type[] getUpperBounds(); Type[] getLowerBounds(); }
+interface GenericArrayType extends Type { Type getGenericComponentType(); }
+interface TypeVariable<D> extends Type { Type[] getBounds(); String getName(); }
+interface AnnotatedElement { <A> A getAnnotation(Class<A> type); <A> A[] getAnnotationsByType(Class<A> type); }
+interface Member { String getName(); int getModifiers(); Class<?> getDeclaringClass(); }
+class AccessibleObject implements AnnotatedElement {}
+class Field extends AccessibleObject implements Member { Object get(Object o); Class<?> getType(); Type getGenericType(); }
+class Executable extends AccessibleObject implements Member { Class<?>[] getParameterTypes(); }
+class Method extends Executable { Object invoke(Object... arguments); Class<?> getReturnType(); }
+class Constructor<T> extends Executable { T newInstance(Object... arguments); }
 
 package java.lang.ref;
 
@@ -116,10 +132,20 @@ class StringWriter extends Writer {}
 class OutputStreamWriter extends Writer {}
 class PrintWriter extends Writer {}
 
+package java.nio.file;
+
+interface Path { Path resolve(Object other); Path relativize(Path other); Path toAbsolutePath(); Path getParent(); Path getFileName(); java.io.File toFile(); static Path of(Object... parts); }
+class Paths { static Path get(Object... parts); }
+
+package java.nio.charset;
+
+class Charset { static Charset forName(String name); static Charset defaultCharset(); String name(); }
+class StandardCharsets { static Charset UTF_8, US_ASCII, ISO_8859_1; }
+
 package java.math;
 
 class BigInteger extends Number implements Comparable<BigInteger> {
-    static BigInteger ZERO, ONE, TEN; static BigInteger valueOf(long n); BigInteger negate();
+    static BigInteger ZERO, ONE, TEN; static BigInteger valueOf(long n); BigInteger negate(); BigInteger shiftLeft(int n); BigInteger shiftRight(int n);
     BigInteger add(BigInteger n); BigInteger subtract(BigInteger n); BigInteger multiply(BigInteger n); BigInteger divide(BigInteger n);
 }
 class BigDecimal extends Number implements Comparable<BigDecimal> { static BigDecimal ZERO, ONE, TEN; static BigDecimal valueOf(Object... n); }

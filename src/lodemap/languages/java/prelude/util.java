@@ -7,27 +7,29 @@ import java.util.stream.*;
 interface Iterator<E> { E next(); boolean hasNext(); void forEachRemaining(Consumer<E> action); }
 interface ListIterator<E> extends Iterator<E> { E previous(); }
 interface Enumeration<E> { E nextElement(); boolean hasMoreElements(); }
+interface Spliterator<E> {}
 interface Collection<E> extends Iterable<E> {
     int size(); boolean isEmpty(); boolean contains(Object o); boolean add(E e); boolean remove(Object o);
     Stream<E> stream(); Stream<E> parallelStream(); boolean removeIf(Predicate<E> test);
-    Object[] toArray(); <T> T[] toArray(T[] into);
+    Object[] toArray(); <T> T[] toArray(T[] into); <T> T[] toArray(IntFunction<T[]> maker);
 }
 interface List<E> extends Collection<E> {
     E get(int at); E set(int at, E e); E remove(int at); void add(int at, E e); E getFirst(); E getLast(); E removeFirst(); E removeLast();
     int indexOf(Object o); List<E> subList(int from, int to); List<E> reversed(); ListIterator<E> listIterator(int... at);
     void sort(Comparator<E> order); void replaceAll(UnaryOperator<E> f);
-    static <T> List<T> of(T... items); static <T> List<T> copyOf(Collection<T> items);
+    static <T> List<T> of(T... items); static <T> List<T> copyOf(Iterable<T> items);
 }
-interface Set<E> extends Collection<E> { static <T> Set<T> of(T... items); static <T> Set<T> copyOf(Collection<T> items); }
+interface Set<E> extends Collection<E> { static <T> Set<T> of(T... items); static <T> Set<T> copyOf(Iterable<T> items); }
 interface SortedSet<E> extends Set<E> { E first(); E last(); }
 interface NavigableSet<E> extends SortedSet<E> { E floor(E e); E ceiling(E e); E lower(E e); E higher(E e); E pollFirst(); E pollLast(); }
-interface Queue<E> extends Collection<E> { E peek(); E poll(); E remove(); E element(); }
+interface Queue<E> extends Collection<E> { boolean offer(E e); E peek(); E poll(); E remove(); E element(); }
 interface Deque<E> extends Queue<E> {
-    E pop(); E getFirst(); E getLast(); E peekFirst(); E peekLast(); E pollFirst(); E pollLast(); E removeFirst(); E removeLast();
+    void push(E e); E pop(); E getFirst(); E getLast(); E peekFirst(); E peekLast(); E pollFirst(); E pollLast(); E removeFirst(); E removeLast();
     Iterator<E> descendingIterator();
 }
 class AbstractCollection<E> implements Collection<E> {}
 class AbstractList<E> extends AbstractCollection<E> implements List<E> {}
+class AbstractQueue<E> extends AbstractCollection<E> implements Queue<E> {}
 class AbstractSet<E> extends AbstractCollection<E> implements Set<E> {}
 class ArrayList<E> extends AbstractList<E> { ArrayList() {} ArrayList(int room) {} ArrayList(Collection<E> items) {} }
 class LinkedList<E> extends AbstractList<E> implements Deque<E> { LinkedList() {} LinkedList(Collection<E> items) {} }
@@ -65,6 +67,12 @@ class IdentityHashMap<K, V> extends AbstractMap<K, V> {}
 class WeakHashMap<K, V> extends AbstractMap<K, V> {}
 class Hashtable<K, V> implements Map<K, V> { Enumeration<K> keys(); Enumeration<V> elements(); }
 class Properties extends Hashtable<Object, Object> { String getProperty(String... key); }
+
+class Date { long getTime(); }
+class Calendar { static Calendar getInstance(Object... where); int get(int field); Date getTime(); long getTimeInMillis(); }
+class Locale { static Locale ROOT, US, ENGLISH; static Locale getDefault(); }
+class TimeZone { static TimeZone getDefault(); static TimeZone getTimeZone(Object id); }
+class Random { int nextInt(int... bound); long nextLong(); double nextDouble(); boolean nextBoolean(); }
 
 interface Comparator<T> {
     int compare(T a, T b);
@@ -138,6 +146,7 @@ interface IntStream {
     static IntStream range(int from, int to); static IntStream rangeClosed(int from, int to);
     <R> Stream<R> mapToObj(IntFunction<R> f); Stream<Integer> boxed(); int sum();
 }
+class StreamSupport { static <T> Stream<T> stream(Spliterator<T> items, boolean parallel); }
 interface Collector<T, A, R> {}
 class Collectors {
     static <T> Collector<T, ?, List<T>> toList(); static <T> Collector<T, ?, Set<T>> toSet();
@@ -153,6 +162,7 @@ class Collectors {
 
 package java.util.concurrent;
 
+class ExecutionException extends Exception {}
 interface Callable<V> { V call(); }
 interface Future<V> { V get(); V get(long time, TimeUnit unit); }
 interface ExecutorService { <T> Future<T> submit(Callable<T> task); void shutdown(); }
@@ -174,4 +184,7 @@ class ConcurrentLinkedQueue<E> implements Queue<E> {}
 
 package java.util.concurrent.atomic;
 
+class AtomicInteger extends Number { int get(); int incrementAndGet(); int getAndIncrement(); }
+class AtomicLong extends Number { long get(); long incrementAndGet(); long getAndIncrement(); }
+class AtomicBoolean { boolean get(); }
 class AtomicReference<V> { V get(); V getAndSet(V value); V updateAndGet(UnaryOperator<V> f); }
