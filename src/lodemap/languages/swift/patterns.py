@@ -43,7 +43,7 @@ def _case(r: Reader, tokens: Sequence[Node], subject: Slot, binds: bool) -> None
         return
     terms, name = r.terms, r.name_of(name_node)
     enum = terms.type_of(r.read(tokens[0]) if tokens[0].type in TYPES else subject)
-    case = terms.first(terms.member(enum, name), terms.member(enum, name, Space.METHOD))
+    case = terms.member(enum, name, Space.VALUE | Space.METHOD)
     r.refer(Use.READ, name_node, case, name)
     for position, item in enumerate([one for one in tokens if one.type == "pattern"]):
         bind(r, item, subject if name == "some" else terms.parameter(case, position), binds=binds)
