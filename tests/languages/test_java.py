@@ -134,7 +134,7 @@ def test_inherited_overloads_overrides_and_constructors():
     }
     class Out extends lib.Writer {
         void write(int a, int b) { write(a); }
-        //                         ^^^^^ unknown
+        //                         ^^^^^ external
     }
     """)
 
