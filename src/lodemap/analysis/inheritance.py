@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from lodemap.analysis.conformance import Conformance
+from lodemap.analysis.extensions import Extensions
 from lodemap.index.records import Link, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.languages import STRUCTURAL
@@ -33,6 +34,7 @@ class Inheritance:
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self.extensions = Extensions(index)
         self._holders: dict[int, list[Symbol]] = {}
         self._bases: dict[int, list[tuple[Symbol, Link]]] = {}
         self._subtypes: dict[int, list[tuple[Symbol, Link]]] = {}
@@ -167,17 +169,29 @@ class Inheritance:
             self._holders[symbol.opens].append(symbol)
 
     def _load_bases(self, types: list[Symbol]) -> None:
-        links = [
-            link for link in self._index.links_from_all(types, [Use.EXTEND]) if link.rule <= Rule.DYNAMIC
+        blocks = self.extensions.blocks(types)
+        links = self._index.links_from_all([one for some in blocks.values() for one in some], [Use.EXTEND])
+        bases = self._index.symbols_by_key(link.target for link in links if link.rule <= Rule.DYNAMIC)
+        steps = [
+            (link.owner.key, base, link) for link in links if (base := bases.get(link.target)) and base.number
         ]
-        targets = self._index.symbols_by_key(link.target for link in links)
-        for link in links:
-            if (base := targets.get(link.target)) and base.number:
-                self._bases[link.owner.key].append((base, link))
+        self._enter(self._bases, blocks, steps)
 
     def _load_subtypes(self, types: list[Symbol]) -> None:
-        for link in self._index.links_to(types, [Use.EXTEND]):
-            self._subtypes[link.target].append((link.owner, link))
+        blocks = self.extensions.blocks(types)
+        links = self._index.links_to([some[0] for some in blocks.values()], [Use.EXTEND])
+        self._enter(self._subtypes, blocks, [(link.target, link.owner, link) for link in links])
+
+    def _enter(
+        self, table: dict[int, list[tuple[Symbol, Link]]], blocks: _Map, steps: list[tuple[int, Symbol, Link]]
+    ) -> None:
+        """A step from any block of a type leads to every block of the other."""
+        reached = self.extensions.blocks(symbol for _, symbol, _ in steps)
+        from_block: dict[int, list[tuple[Symbol, Link]]] = defaultdict(list)
+        for key, symbol, link in steps:
+            from_block[key] += [(block, link) for block in reached[symbol]]
+        for symbol, own in blocks.items():
+            table[symbol.key] += [step for block in own for step in from_block[block.key]]
 
 
 def _with_possible(declared: list[Relative], conforming: _Map) -> list[Relative]:
