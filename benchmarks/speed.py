@@ -139,9 +139,7 @@ def ten_djangos():
 
 
 def scale(names):
-    print(
-        "| Corpus | Lines of code | Cold | For each line | Disk | For each line | Memory | Warm | After an edit |"
-    )
+    print("| Corpus | Lines of code | Cold | A line | Disk | A line | Memory | Warm | After an edit |")
     print("|---|---|---|---|---|---|---|---|---|")
     first = None
     for name in ("django", *names):

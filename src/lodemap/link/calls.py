@@ -115,8 +115,10 @@ class Calls:
             function = self._constructor(one, arguments.language) if type(one) is Construction else one
             if type(function) is Function:
                 grades += [self._grade(e, arguments) for e in self._chosen(function, arguments)]
-            elif type(function) is not External:
-                grades.append(Fit.UNLIKELY if function is None and len(arguments) else Fit.EXACT)
+            elif type(function) is Signature:
+                grades.append(Fit.EXACT if self._overloads.suits(function, arguments) else Fit.UNLIKELY)
+            elif function is None:
+                grades.append(Fit.UNLIKELY if len(arguments) else Fit.EXACT)
         return min(grades)
 
     def _grade(self, entity: Entity, arguments: Arguments) -> int:
@@ -125,9 +127,8 @@ class Calls:
             return Fit.EXACT if takes else Fit.UNLIKELY
         if arguments.receivers[entity] != Rule.AMBIGUOUS:
             return Fit.EXACT if takes else Fit.UNLIKELY + 1
-        # A name in a prelude says nothing about a receiver that is unknown.
-        is_idle = entity.unit.is_prelude and not arguments[0].values
-        return Fit.UNSURE if takes and not is_idle else Fit.MISMATCH
+        # A guess at a function of a prelude would link nothing, and weaken all that follows from it.
+        return Fit.UNSURE if takes and not entity.unit.is_prelude else Fit.MISMATCH
 
     def _is_own(self, member: Entity, instance: Instance) -> bool:
         owner = self._classes.ancestor(instance, member.definition.scope)

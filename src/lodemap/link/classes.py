@@ -121,7 +121,7 @@ class Classes:
     def extensions(self, name: str, extended: Instance | External, language: Language) -> list[Instance]:
         """List the extensions of a type as if they were its nearest bases, those that add no base first."""
         found = []
-        for extension in self._world.lookup(language.extensions, name) if language.extensions else ():
+        for extension in self._extensions_named(name, language):
             for target in self._evaluate(extension.unit, extension.definition.value).values:
                 if isinstance(target, Instance | External) and _same_type(target, extended):
                     pairs = zip(target.arguments, extended.arguments, strict=False)
@@ -129,8 +129,17 @@ class Classes:
                         v.name: actual for written, actual in pairs for v in written if type(v) is Variable
                     }
                     own = tuple([given.get(v.name, ()) for v in self.type_parameters(extension)])
-                    found.append(Instance(extension, own if given else extended.arguments))
-        return sorted(found, key=lambda one: bool(one.cls.definition.bases))
+                    has_own = given and extension.definition.type_parameters
+                    found.append(Instance(extension, own if has_own else extended.arguments))
+        return sorted(dict.fromkeys(found), key=lambda one: bool(one.cls.definition.bases))
+
+    def _extensions_named(self, name: str, language: Language) -> list[Entity]:
+        """An import among extensions leads to those that are written for an alias of the type."""
+        found: list[Entity] = []
+        for one in self._world.lookup(language.extensions, name) if language.extensions else ():
+            is_alias = one.definition.kind is Kind.IMPORT
+            found += self._evaluate(one.unit, one.definition.value).targets if is_alias else [one]
+        return found
 
     def extends(self, member: Entity, instance: Instance) -> bool:
         """Tell whether a member is not from an extension for other type arguments than the instance has."""

@@ -83,6 +83,14 @@ class Overloads:
             )
         )
 
+    def suits(self, function: Signature, arguments: Arguments) -> bool:
+        """The same for a function without a name, which may be given its receiver as one more argument."""
+        extra = len(arguments) - len(function.parameters)
+        return extra in (0, 1) and all(
+            self._best_fit(arguments[at].values, wanted, arguments.language) < Fit.UNLIKELY
+            for at, wanted in enumerate(function.parameters, extra)
+        )
+
     def defined(self, chosen: list[Entity], namesakes: tuple[Entity, ...]) -> list[Entity]:
         """Replace each prototype by the definitions that it announces."""
         found = []
