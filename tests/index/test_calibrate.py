@@ -58,3 +58,11 @@ def test_a_link_has_a_confidence_only_where_its_rule_was_measured(repo):
     """)
     assert 0.9 < repo.ask("callers", "f")["calls"][0]["confidence"] <= 1
     assert "confidence" not in repo.ask("callers", "g")["calls"][0]
+
+
+def test_a_key_for_files_that_are_not_here_says_so(repo):
+    repo.write("""
+        #- key.jsonl
+        {"file": "gone.py", "line": 1, "name": "f", "targets": [["gone.py", 1, 1]]}
+    """)
+    assert "count as missed: gone.py" in repo.run("calibrate", "key.jsonl")

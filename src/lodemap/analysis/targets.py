@@ -1,7 +1,7 @@
 """What a user's words point at: an id, a name, a qualified name, `path:line`, a file or a folder."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from posixpath import splitext
 from typing import Final
 
@@ -12,12 +12,15 @@ from lodemap.index.records import File, Symbol
 from lodemap.index.schema import key_of
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.errors import UsageError
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, symbol_id
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, is_shared, symbol_id
 from lodemap.model.files import Role
 
 NEAREST: Final = 8
 _LEAST_SIMILARITY: Final = 60
-_SEPARATOR: Final = re.compile(r"::|->|[./\\]")
+_SEPARATOR: Final = re.compile(r"::\$?|->|(?<=\w)#(?!\d)|[./\\]")
+_ARGUMENTS: Final = re.compile(r"(?<=[\w>])\([^()]*\)$")
+_RECEIVER: Final = re.compile(r"\(\*?(\w+)\)(?=\.)")
+"""Go spells a method as `(*Cart).Total`."""
 _OVERLOAD: Final = re.compile(r"#\d+(?=\.|$)")
 _LINES: Final = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?")
 _FOLDER_MODULES: Final = frozenset({"__init__", "index", "mod"})
@@ -45,15 +48,20 @@ class Lines(Struct, frozen=True):
     last: int | None
 
 
-def choose(index: Index, target: str) -> Choice:
-    """Find what a target names. Locals, fields and what is not product code yield to their namesakes."""
-    found = _matches(index, target.strip())
+def choose(index: Index, target: str, preferred: Collection[Kind] = ()) -> Choice:
+    """Find what a target names. Locals, fields and what is not product code yield to their namesakes.
+
+    Args:
+        preferred: The kinds that the question is about, to which other kinds yield.
+    """
+    found = _type_or_constructors(_matches(index, target.strip()), _parts(target.strip()))
     if len(found) < 2:
         return Choice(found, [])
     local = local_symbols(index, found)
 
     def standing(symbol: Symbol) -> tuple[bool, ...]:
-        return symbol in local, symbol.role != Role.SOURCE, symbol.kind == Kind.FIELD
+        kind = symbol.kind
+        return symbol in local, symbol.role != Role.SOURCE, kind not in preferred, kind == Kind.FIELD
 
     ranked = sorted(found, key=standing)
     best = sum(standing(symbol) == standing(ranked[0]) for symbol in ranked)
@@ -70,8 +78,9 @@ def qualified(index: Index, parts: list[str]) -> list[Symbol]:
     """List what a dotted name such as `cart.Cart.total` can mean, given in parts."""
     named = _named(index, parts[-1])
     return (
-        [symbol for symbol in named if _ends_with(full_name(symbol), parts)]
+        [one for one in named if _ends_with(full_name(one), parts) or _is_in_namespace(index, one, parts)]
         or [symbol for symbol in named if _is_in_package(symbol, parts)]
+        or [symbol for symbol in named if _is_in_project(index, symbol, parts)]
         or (_inherited(index, parts) if named else [])
     )
 
@@ -106,7 +115,7 @@ def nearest(index: Index, target: str) -> list[Symbol]:
 
 def files_named(index: Index, target: str) -> list[File]:
     """List the file with this path, or else those whose paths end with it."""
-    path = index.repository.relative(target)
+    path = _path(index, target)
     if file := index.file(path):
         return [file]
     return index.files("substr(path, ?) = ?", -len(path) - 1, f"/{path}")
@@ -114,7 +123,7 @@ def files_named(index: Index, target: str) -> list[File]:
 
 def files_below(index: Index, folder: str) -> list[File]:
     """List the files at any depth in a folder."""
-    path = index.repository.relative(folder).rstrip("/")
+    path = _path(index, folder).rstrip("/")
     if path in ("", "."):
         return index.files()
     # "0" is the character after "/".
@@ -196,6 +205,20 @@ def _matches(index: Index, target: str) -> list[Symbol]:
     return (qualified(index, parts) or _modules(index, parts)) if parts else []
 
 
+def _path(index: Index, target: str) -> str:
+    """One backslash starts a full name in PHP, which must not be refused as a path outside the root."""
+    return index.repository.relative(re.sub(r"^\\(?=\w)", "", target))
+
+
+def _type_or_constructors(symbols: list[Symbol], parts: list[str]) -> list[Symbol]:
+    """Where constructors have the name of their type, `Cart` means the type and `Cart.Cart` them."""
+    constructors = [symbol for symbol in symbols if symbol.kind == Kind.CONSTRUCTOR]
+    if constructors and parts[-2:] == [constructors[0].name] * 2:
+        return constructors
+    types = {symbol.opens for symbol in symbols if symbol.kind in CLASS_KINDS}
+    return [symbol for symbol in symbols if symbol.kind != Kind.CONSTRUCTOR or symbol.scope not in types]
+
+
 def _named(index: Index, name: str) -> list[Symbol]:
     return [symbol for symbol in index.symbols_named(name) if symbol.name == name and symbol.number]
 
@@ -212,6 +235,33 @@ def _is_in_package(symbol: Symbol, parts: list[str]) -> bool:
     local, module = _local_name(symbol), _module_name(symbol.path)
     package = parts[: -len(local)]
     return _ends_with(parts, local) and any(_ends_with(module[:end], package) for end in range(len(module)))
+
+
+def _is_in_namespace(index: Index, symbol: Symbol, parts: list[str]) -> bool:
+    """A namespace that the code declares need not match its folders."""
+    local = _local_name(symbol)
+    if len(parts) <= len(local) or not _ends_with(parts, local):
+        return False
+    outermost = next(filter(None, map(index.symbol, reversed(outer_ids(symbol)))), symbol)
+    inner_names = len(local) - len(_local_name(outermost)) + 1
+    declaration = index.declaration(outermost)
+    if not declaration or not is_shared(declaration.scope):
+        return False
+    # Some languages keep their scopes in one letter case.
+    scope = _SEPARATOR.split(declaration.scope.lower())[2:]
+    return _ends_with(scope, [part.lower() for part in parts[:-inner_names]])
+
+
+def _is_in_project(index: Index, symbol: Symbol, parts: list[str]) -> bool:
+    """A crate or a Go module goes by the name of its folder, which may be the root."""
+    local = _local_name(symbol)
+    folders = [index.repository.root.name, *_module_name(symbol.path)]
+    module = [name.replace("-", "_") for name in folders if name != "src"]
+    package = parts[parts[0] == "crate" : -len(local)]
+    return _ends_with(parts, local) and (
+        parts == ["crate", *local]
+        or any(_ends_with(module[: end + 1], package) for end in range(len(module)))
+    )
 
 
 def _inherited(index: Index, parts: list[str]) -> list[Symbol]:
@@ -239,7 +289,8 @@ def _local_name(symbol: Symbol) -> list[str]:
 
 
 def _parts(target: str) -> list[str]:
-    return [part for part in _SEPARATOR.split(target.removesuffix("()")) if part]
+    name = _RECEIVER.sub(r"\1", _ARGUMENTS.sub("", target))
+    return [part for part in _SEPARATOR.split(name) if part]
 
 
 def _last_name(target: str) -> str:

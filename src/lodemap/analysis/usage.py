@@ -182,4 +182,8 @@ def with_nested(index: Index, symbols: Sequence[Symbol]) -> list[Symbol]:
         found.update(dict.fromkeys(index.symbols(where, symbol.file, len(prefix), prefix)))
         if symbol.kind in CLASS_KINDS:
             found.update(dict.fromkeys(index.members(symbol)))
+        elif symbol.kind == Kind.EXTENSION:
+            # The ids of its members start with the name of the extended type.
+            where = "s.file = ? AND s.number AND s.line BETWEEN ? AND ?"
+            found.update(dict.fromkeys(index.symbols(where, symbol.file, symbol.line, symbol.last_line)))
     return list(found)

@@ -1,6 +1,7 @@
 from lodemap.analysis import calibration
 from lodemap.index.view import Index
 from lodemap.operations.index.outside import read_named
+from lodemap.operations.navigate.shared import some_of
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, Row
 
@@ -33,7 +34,8 @@ def calibrate(index: Index, file: str) -> Calibrated:
     Example:
         lodemap calibrate key.jsonl
     """
-    measured = calibration.calibrate(index, calibration.read_key(file, read_named(index, file)))
+    key = calibration.read_key(file, read_named(index, file))
+    measured = calibration.calibrate(index, key)
     rules = [
         RuleRow(
             language=language,
@@ -45,5 +47,9 @@ def calibrate(index: Index, file: str) -> Calibrated:
         )
         for (language, rule), judged in sorted(measured.judged.items())
     ]
-    limits = () if rules else ("No row of the key matches a call here. Its paths must start at the root.",)
+    limits: tuple[str, ...] = ()
+    if not rules:
+        limits += ("No row of the key matches a call here. Its paths must start at the root.",)
+    if absent := sorted({site.file for site in key} - {one.path for one in index.files()}):
+        limits += (f"Not indexed, so their calls count as missed: {some_of(absent)}.",)
     return Calibrated(sites=measured.sites, recalled=measured.found, rules=rules, limits=limits)

@@ -36,6 +36,7 @@ def callers(index: Index, target: str, *, depth: int = 1, proven_only: bool = Fa
     reach = dependents(index, symbols, depth, [Use.CALL], proven_only=proven_only)
     quoter = shared.Quoter(index)
     possible = shared.link_rows(quoter, reach.possible)
+    limits += shared.overloads_note(index, symbols)
     limits += shared.unfollowed_note(reach.unfollowed, f"{MAX_USES_PER_LEVEL} uses")
     if not reach.edges:
         limits += (

@@ -47,7 +47,7 @@ def hierarchy(index: Index, target: str) -> Hierarchy:
     Example:
         lodemap hierarchy Cart
     """
-    symbols, limits = shared.find_one(index, target)
+    symbols, limits = shared.find_one(index, target, CLASS_KINDS)
     inheritance = Inheritance(index)
     if types := [symbol for symbol in symbols if symbol.kind in (*CLASS_KINDS, Kind.TYPE)]:
         return _of_type(index, inheritance, types, limits)
@@ -93,6 +93,7 @@ def _of_type(
 
 def _outside_bases(index: Index, inheritance: Inheritance, types: list[Symbol]) -> str:
     types = [*types, *(up.symbol for up in inheritance.ancestors(types))]
+    types += [block for blocks in inheritance.extensions.blocks(types).values() for block in blocks]
     unknown = [link for link in index.links_from_all(types, [Use.EXTEND]) if link.rule == Rule.UNKNOWN]
     names = [reference.name for reference in index.references_outside(types, Use.EXTEND)]
     return ", ".join(dict.fromkeys([*names, *(link.name for link in unknown)]))

@@ -7,7 +7,7 @@ from lodemap.analysis.skeleton import skeleton_of, without_locals
 from lodemap.analysis.usage import with_nested
 from lodemap.index.records import File
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.model.facts import Kind
+from lodemap.model.facts import CLASS_KINDS, Kind
 from lodemap.model.files import Role
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
@@ -39,7 +39,7 @@ def outline(index: Index, target: str, *, skeleton: bool = False) -> Outline:
     """
     if files := targets.files_below(index, target):
         return _of_folder(index, [file for file in files if file.language and not file.skipped], skeleton)
-    symbols, limits = shared.find_one(index, target)
+    symbols, limits = shared.find_one(index, target, CLASS_KINDS)
     files = index.files("id = ?", symbols[0].file)
     if skeleton:
         return Outline(

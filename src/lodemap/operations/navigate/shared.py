@@ -1,17 +1,19 @@
 """What the navigation answers have in common: finding their target, and making rows."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Final
 
 from msgspec.structs import replace
 
 from lodemap.analysis import targets
 from lodemap.analysis.calibration import confidence
+from lodemap.analysis.overloads import is_prototype, overloads_of, with_definitions
 from lodemap.analysis.usage import Edge
 from lodemap.index.records import File, Link, Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
+from lodemap.model.facts import Kind
 from lodemap.model.files import Role
 from lodemap.operations.rows import CodeRow, FileRow, LinkRow, NoSuchTarget, SiteRow, SymbolRow
 
@@ -129,19 +131,32 @@ def find_all(index: Index, target: str) -> list[Symbol]:
     raise unknown_target(index, target)
 
 
-def find_one(index: Index, target: str) -> tuple[list[Symbol], tuple[str, ...]]:
+def find_one(
+    index: Index, target: str, preferred: Collection[Kind] = ()
+) -> tuple[list[Symbol], tuple[str, ...]]:
     """Settle on one symbol, with its overloads. The note, for `limits`, names any namesakes."""
-    choice = targets.choose(index, target)
+    choice = targets.choose(index, target, preferred)
     if not choice.likely:
         raise unknown_target(index, target)
     if not choice.is_clear:
         found = choice.likely + choice.passed_over
         message = f"{target!r} names {len(found)} symbols. Ask again with one id."
         raise NoSuchTarget(message, [symbol_row(symbol) for symbol in found])
+    symbols = with_definitions(index, choice.likely)
     if not choice.passed_over:
-        return choice.likely, ()
+        return symbols, ()
     others = some_of([symbol.id for symbol in choice.passed_over])
-    return choice.likely, (f"Took {target!r} to mean {choice.likely[0].id}. It also names {others}.",)
+    return symbols, (f"Took {target!r} to mean {symbols[0].id}. It also names {others}.",)
+
+
+def overloads_note(index: Index, symbols: Sequence[Symbol]) -> tuple[str, ...]:
+    """An id or a line names one overload, and the first one's id looks like the name of them all."""
+    others = [
+        one.id
+        for one in overloads_of(index, symbols[0])
+        if one not in symbols and not is_prototype(index, one)
+    ]
+    return (f"Not included, with the same name and scope: {some_of(others)}.",) if others else ()
 
 
 def find_file(index: Index, target: str) -> File | None:
