@@ -154,6 +154,7 @@ def test_a_local_hides_a_function():
         "local unsigned long f(int a)",
         "int f OF((int a))",
         "__attribute__((cold)) int f(int a) NOTHROW REQUIRES(lock)",
+        "UNUSED(static int f(int a))",
         "REGISTER(a, b)\nint f(int a)",
     ],
 )

@@ -70,6 +70,19 @@ def test_what_a_source_file_keeps_to_itself():
     """)
 
 
+def test_a_private_function_does_not_hide_public_overloads():
+    check("""
+        #- util.h
+        void clean(char* text, int size);
+        #- a.cpp
+        #include "util.h"
+        static void clean(char* text) { clean(text, 1); }
+        //                              ^^^^^ calls util.h::clean
+        void f(char* text) { clean(text); }
+        //                   ^^^^^ calls a.cpp::clean
+    """)
+
+
 def test_overloads():
     check("""
         #- a.cpp

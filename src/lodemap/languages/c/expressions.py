@@ -1,6 +1,7 @@
 """Expressions: their references, and the types of their values."""
 
 import re
+from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from tree_sitter import Node
@@ -16,7 +17,10 @@ from lodemap.model.terms import READ_ONLY, UNKNOWN, WILDCARD, Slot, Space
 TYPE_NAMES: Final = frozenset({"type_identifier", "qualified_identifier", "template_type"})
 _NAMES: Final = frozenset({"identifier", "qualified_identifier", "template_function"})
 _CASTS: Final = frozenset({"static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"})
-_CONST_CAST: Final = re.compile(rb"\w+_cast\s*<\s*const\b|(?:std::)?as_const\b")
+_CAST: Final = re.compile(rb"\w+_cast\s*<\s*(const\b)?")
+_STEPS: Final = frozenset(
+    {"field_expression", "call_expression", "subscript_expression", "parenthesized_expression"}
+)
 _MAKERS: Final = frozenset({"make_unique", "make_shared"})
 _TESTS: Final = frozenset(["==", "!=", "<", ">", "<=", ">=", "&&", "||", "!", "and", "or", "not", "not_eq"])
 
@@ -60,20 +64,23 @@ def _field(reader: Reader, node: Node, use: Use = Use.READ) -> Slot:
 
 
 def _is_const(reader: Reader, receiver: Node | None) -> bool:
-    """Tell whether a receiver is known to be const. None is the implicit `this`."""
-    while receiver and receiver.type == "field_expression" and _operator(receiver) == ".":
-        receiver = receiver.child_by_field_name("argument")
-    if receiver is None or receiver.type == "this":
-        return reader.context.is_const
-    if receiver.type == "call_expression":
-        return bool(_CONST_CAST.match(reader.source, receiver.start_byte))
-    if receiver.type != "identifier":
+    """Tell whether a receiver is const. What a const object holds or hands out is taken to be so too."""
+    while receiver and receiver.type in _STEPS:
+        if receiver.type == "call_expression":
+            if cast := _CAST.match(reader.source, receiver.start_byte):
+                return bool(cast[1])
+            receiver = receiver.child_by_field_name("function")
+            if receiver and receiver.type == "identifier":
+                return reader.context.is_const
+        else:
+            receiver = receiver.named_child(0) if receiver.named_child_count else None
+    if receiver is None or receiver.type not in ("identifier", "this"):
         return False
-    text = reader.text(receiver)
-    if text in reader.locals:
+    if (text := reader.text(receiver)) in reader.locals:
         return text in reader.constants
     # A const method's fields are const, but not what they point to.
-    return reader.context.is_const and receiver.parent is not None and _operator(receiver.parent) == "."
+    is_pointer_field = text != "this" and receiver.parent is not None and _operator(receiver.parent) == "->"
+    return reader.context.is_const and not is_pointer_field
 
 
 def _operator(node: Node) -> str:
@@ -131,7 +138,10 @@ def _call(reader: Reader, node: Node) -> Slot:
         reader.read(arguments)
         return value
     call = _apply(reader, value, arguments)
-    return call if function.type == "lambda_expression" else reader.refer(Use.CALL, function, call, "")
+    if function.type == "lambda_expression":
+        return call
+    is_object = reader.is_cpp and function.type in ("call_expression", "compound_literal_expression")
+    return reader.refer(Use.CALL, arguments or function, call, "operator()" if is_object else "")
 
 
 def _call_by_name(reader: Reader, name: Name, arguments: Node | None) -> Slot:
@@ -139,7 +149,10 @@ def _call_by_name(reader: Reader, name: Name, arguments: Node | None) -> Slot:
     is_bare = not (name.scopes or name.is_global)
     if is_bare and text in reader.locals:
         call = _apply(reader, reader.locals[text], arguments)
-        return call if reader.locals[text] in reader.lambdas else reader.refer(Use.CALL, name.last, call, "")
+        if reader.locals[text] in reader.lambdas:
+            return call
+        # In C it can only be a pointer, to a function that is chosen at run time.
+        return reader.refer(Use.CALL, name.last, call, text if reader.is_cpp else "")
     if is_bare and text in reader.type_variables:
         call = _apply(reader, terms.type_of(reader.type_variables[text]), arguments)
         reader.refer(Use.CALL, name.last, call)
@@ -153,11 +166,19 @@ def _call_by_name(reader: Reader, name: Name, arguments: Node | None) -> Slot:
     call = terms.call(callee, *given)
     if text in _MAKERS:
         _made(reader, name, given)
-    elif is_bare and reader.is_cpp and given.values and not text.isupper():
-        # A function that is not in scope is looked for in the namespace of an argument's class.
-        namespace = terms.member(terms.union(map(reader.known_pointee, given.values)), NAMESPACE)
-        call = terms.first(call, terms.call(terms.member(namespace, text), *given))
+    elif is_bare and reader.is_cpp and not text.isupper():
+        call = terms.first(call, *[terms.call(other, *given) for other in _further(reader, text, given)])
     return reader.refer(Use.CALL, name.last, call, text)
+
+
+def _further(reader: Reader, name: str, given: _Arguments) -> Iterator[Slot]:
+    """Yield the overloads that take part in a call although a plain lookup stops short of them."""
+    terms, namespace = reader.terms, reader.context.namespace
+    if name in reader.private_functions:
+        scopes = [reader.shared_scope(namespace[:depth]) for depth in range(len(namespace), -1, -1)]
+        yield terms.name(name, terms.places(*map(terms.scope, scopes)))
+    # Those in the namespace of an argument's class.
+    yield terms.member(terms.member(terms.union(map(reader.known_pointee, given.values)), NAMESPACE), name)
 
 
 def _made(reader: Reader, maker: Name, given: _Arguments) -> None:

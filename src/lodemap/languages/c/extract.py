@@ -1,5 +1,6 @@
 """From the bytes of one file to its facts."""
 
+from collections import Counter
 from typing import Final
 
 from msgspec.structs import replace
@@ -51,14 +52,14 @@ def _parse(path: str, text: bytes) -> Node:
 
 def _rank_variants(reader: Reader) -> None:
     """Let the functions of branches that a plain build leaves out yield to their namesakes."""
-    announced = {one.name for one in reader.definitions if one.flags & Flag.PROTOTYPE}
+    namesakes = Counter((one.scope, one.name) for one in reader.definitions)
     for bodies in reader.bodies.values():
         variants = [definition for definition, written in bodies if reader.variant_end(written.start)]
-        has_rival = len(variants) < len(bodies)
-        for definition in variants if has_rival or not reader.is_cpp else ():
-            definition.flags |= Flag.SECOND_CHOICE
-            if definition.scope == reader.path and not has_rival and definition.name not in announced:
+        for definition in variants:
+            if definition.scope == reader.path and namesakes[reader.path, definition.name] == len(variants):
                 definition.scope = reader.fallback_scope
+            elif len(variants) < len(bodies) or not reader.is_cpp:
+                definition.flags |= Flag.SECOND_CHOICE
 
 
 def _reveal_overloads(reader: Reader) -> None:

@@ -138,6 +138,8 @@ def _function(reader: Reader, head: _Head, is_definition: bool) -> None:
     definition.type_parameters = context.type_parameters
     if is_definition:
         bodies.append((definition, declaration))
+        if kind is Kind.FUNCTION and not is_shared(scope):
+            reader.private_functions.add(head.written)
         if kind is Kind.FUNCTION and (end := reader.variant_end(node.start_byte)):
             reader.variants[head.written] = definition, end
     with reader.inside(declaration.id), reader.within(template=None, type_parameters=()):
@@ -145,8 +147,8 @@ def _function(reader: Reader, head: _Head, is_definition: bool) -> None:
         if is_definition:
             _body(reader, head, definition)
     if not is_definition and has_storage(reader, node, "extern") and reader.variant_end(node.start_byte):
-        # It makes up for a system header that some platforms lack, and is not what a call means.
-        definition.id = ""
+        # It makes up for a system header that some platforms lack, and no lookup should find it.
+        definition.spaces = 0
     for other in other_scopes:
         reader.add(replace(definition, scope=other))
 

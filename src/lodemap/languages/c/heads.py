@@ -18,6 +18,7 @@ _OPENERS: Final = frozenset(b"namespace template using typedef extern".split())
 _LEFT_ALONE: Final = frozenset(b"namespace using decltype requires concept".split())
 _HAS_MACRO: Final = re.compile(rb"\b(?:%s)" % MACRO_NAME)
 _DECORATION: Final = re.compile(rb"API|EXPORT|EXTERN|INLINE|CALL|DECL|ATTR|UNUSED|STATIC|CONST|PUBLIC|FAR")
+_WHOLE_HEAD: Final = re.compile(rb"\(\s*(?:\w+[\s*]+)+\w+\(")
 _LABEL: Final = re.compile(rb"\b(?:public|protected|private|(signals|Q_SIGNALS))(\s+\w*(?i:slots))?\s*:(?!:)")
 
 
@@ -48,13 +49,15 @@ class Heads:
     def repair(self, start: int, end: int) -> list[Token]:
         """Repair what stands between two delimiters outside functions, and return what is left of it."""
         tokens = list(self._scanner.tokens(self._after_labels(start, end), end))
-        is_unfinished = self._text[end : end + 1] in (b"}", b"")
+        is_unfinished = self._scanner.mark_after(end) in (b"}", b"")
         for index, first in enumerate(tokens):
             following = tokens[index + 1] if index + 1 < len(tokens) else None
             if not ((is_unfinished and first.is_macro) or self._is_invocation(first, following)):
                 self._declaration(tokens[index:])
                 break
-            if not following and first.opening and self._text.startswith(b"{", end):
+            if first.opening and not following and _WHOLE_HEAD.match(self._text, first.opening):
+                self._unwrap(first)
+            elif not following and first.opening and self._text.startswith(b"{", end):
                 self._as_function(first)
             elif following and self._wraps_type(first, following):
                 self._unwrap(first)

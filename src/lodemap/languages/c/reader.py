@@ -65,6 +65,7 @@ class Reader(BlockWalker):
         """The functions that the file defines, by scope, name and parameter types."""
         self.variants: dict[str, tuple[Definition, int]] = {}
         """The functions of a branch that a plain build leaves out, and where that branch ends."""
+        self.private_functions: set[str] = set()
         self.constants: set[str] = set()
         """The locals through which only const methods can be called."""
         self.lambdas: set[Slot] = set()

@@ -6,10 +6,10 @@ void *malloc(...), *calloc(...), *realloc(...), *memcpy(...), *memmove(...), *me
 char *strcpy(...), *strncpy(...), *strcat(...), *strchr(...), *strrchr(...), *strstr(...), *strdup(...),
     *strndup(...), *strerror(...), *strtok(...), *getenv(...), *getcwd(...), *basename(...), *dirname(...);
 size_t strlen(...), strnlen(...), fread(...), fwrite(...);
-long read(...), write(...), pread(...), pwrite(...), lseek(...), send(...), recv(...), getline(...),
+long read(int, void*, size_t), write(int, void*, size_t), pread(...), pwrite(...), lseek(...), send(int, void*, size_t, int), recv(int, void*, size_t, int), getline(...),
     time(...), clock(...), random(...), strtol(...), strtoll(...);
-int open(...), close(...), unlink(...), link(...), remove(...), rename(...), stat(...), mkdir(...),
-    access(...), pipe(...), poll(...), select(...), socket(...), connect(...), bind(...), listen(...),
+int open(char*, int, ...), close(int), unlink(...), link(...), remove(char*), rename(char*, char*), stat(...), mkdir(...),
+    access(...), pipe(...), poll(...), select(...), socket(...), connect(int, void*, int), bind(int, void*, int), listen(...),
     accept(...), shutdown(...), wait(...), kill(...), sleep(...), usleep(...), getpid(...), getopt(...),
     getopt_long(...), gettimeofday(...), clock_gettime(...), printf(...), fprintf(...), sprintf(...),
     snprintf(...), vsnprintf(...), asprintf(...), puts(...), memcmp(...), strcmp(...), strncmp(...),
