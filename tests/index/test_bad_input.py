@@ -104,3 +104,15 @@ def test_workers_give_what_one_process_gives(repo, monkeypatch):
     repo.ask("index", force=True)
     assert repo.tables() == by_workers
     assert len(repo.export("calls")) == 130
+
+
+def test_a_manifest_that_cannot_be_read_is_named(repo):
+    repo.write("""
+        #- Cargo.toml
+        [package
+        #- web/package.json
+        {"name":
+        #- web/tsconfig.json
+        { /* fine */ "compilerOptions": {}, }
+    """)
+    assert [row["path"] for row in repo.ask("status")["syntax_errors"]] == ["Cargo.toml", "web/package.json"]

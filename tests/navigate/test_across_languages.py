@@ -131,3 +131,21 @@ def test_dependencies_include_what_needs_no_import(repo):
         ["Cart"],
     )
     assert repo.ask("dependencies", target="order.go")["also_uses"] == [user]
+
+
+def test_a_type_and_its_extensions_are_one_in_a_hierarchy(repo):
+    repo.write("""
+        #- Shapes.swift
+        protocol Shape { func area() -> Int }
+        struct Square { func area() -> Int { 4 } }
+        extension Square: Shape {}
+        func measure(shape: Shape) { shape.area() }
+    """)
+    assert [row["id"] for row in repo.ask("hierarchy", "Shape")["subtypes"]] == ["Shapes.swift::Square"]
+    assert [row["id"] for row in repo.ask("hierarchy", "Square")["bases"]] == ["Shapes.swift::Shape"]
+    assert [row["rule"] for row in repo.ask("callers", "Square.area")["possible"]] == ["override"]
+
+
+def test_an_overload_goes_by_its_number_without_a_path(repo):
+    repo.write("#- A.java\nclass A { void f() {} void f(int n) {} }\n")
+    assert repo.ask("callers", "A.f#2")["symbol"]["id"] == "A.java::A.f#2"

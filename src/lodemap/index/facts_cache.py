@@ -11,7 +11,9 @@ import zstandard
 from msgspec import DecodeError, msgpack
 
 from lodemap.index.database import DAMAGE, DamagedError, connect, locked, reset, writing
+from lodemap.model.errors import SkippedError, StaleError
 from lodemap.model.facts import Declaration, Facts, Interface, Reference
+from lodemap.repo.repository import Repository
 
 T = TypeVar("T")
 Packed = tuple[bytes, bool, bytes, bytes, bytes]
@@ -27,6 +29,14 @@ def digest_of(path: str, data: bytes) -> bytes:
     hasher = sha256(path.encode() + b"\0")
     hasher.update(data)
     return hasher.digest()[:16]
+
+
+def read_as_indexed(repository: Repository, path: str, digest: bytes) -> bytes:
+    """Read a file, and make sure that it is still the version with this digest."""
+    with suppress(SkippedError):
+        if digest_of(path, data := repository.read(path)) == digest:
+            return data
+    raise StaleError(f"{path} changed while it was being read")
 
 
 def pack(digest: bytes, facts: Facts) -> Packed:

@@ -17,6 +17,7 @@ from lodemap.model.errors import SkippedError
 from lodemap.model.facts import Declaration, Facts, Kind, symbol_id
 from lodemap.model.files import Role, as_utf8
 from lodemap.repo.config import Config
+from lodemap.repo.manifests import is_broken_manifest
 from lodemap.repo.repository import Repository
 from lodemap.repo.roles import role_of
 
@@ -92,6 +93,7 @@ class Reading:
                 read.skipped = str(reason)
         if not read.skipped:
             read.passages = passages(path, source, read.role, facts.declarations if facts else ())
+        read.has_errors = is_broken_manifest(path, source)
         if facts:
             read.has_errors = facts.has_errors
             read.symbols = _symbols(read, facts.declarations)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import apsw
 
 from lodemap import languages
-from lodemap.index.facts_cache import FactsCache, digest_of, pack
+from lodemap.index.database import DamagedError
+from lodemap.index.facts_cache import FactsCache, digest_of, pack, read_as_indexed
 from lodemap.index.schema import BASE_NAME
-from lodemap.model.errors import SkippedError
 from lodemap.model.facts import Interface
 from lodemap.model.language import Language
 from lodemap.repo.repository import Repository
@@ -29,9 +29,12 @@ class IndexSources:
         interfaces = {}
         for path, source in languages.prelude_files(family).items():
             digest = digest_of(path, source)
-            if self._facts.has_errors(digest) is None:
-                self._facts.add([pack(digest, language.extract(path, source))])
-            interfaces[path] = self._facts.interface(digest)
+            try:
+                interfaces[path] = self._facts.interface(digest)
+            except DamagedError:
+                facts = language.extract(path, source)
+                self._facts.add([pack(digest, facts)])
+                interfaces[path] = facts.interface
         return language, interfaces
 
     def definers(self, lookup: int) -> Sequence[str]:
@@ -59,10 +62,10 @@ class IndexSources:
         )
 
     def text(self, path: str) -> str:
-        try:
-            return self._repository.read(path).decode("utf-8-sig", "replace") if self.exists(path) else ""
-        except SkippedError:
-            return ""
+        digest = self._db.execute("SELECT digest FROM files WHERE path = ? AND skipped = ''", (path,)).get
+        return (
+            read_as_indexed(self._repository, path, digest).decode("utf-8-sig", "replace") if digest else ""
+        )
 
 
 def is_defined(db: apsw.Connection, lookup: int) -> bool:

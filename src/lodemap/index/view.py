@@ -8,12 +8,11 @@ from typing import Any, Final
 import apsw
 from msgspec import convert, json
 
-from lodemap.index.facts_cache import FactsCache, digest_of
+from lodemap.index.facts_cache import FactsCache, read_as_indexed
 from lodemap.index.places import Places
 from lodemap.index.records import File, Link, Symbol, Update
 from lodemap.index.schema import USES, key_of, unresolved_key
 from lodemap.languages import FAMILIES, encoding_of
-from lodemap.model.errors import SkippedError, StaleError
 from lodemap.model.facts import Declaration, Reference, Use
 from lodemap.model.files import as_utf8
 from lodemap.model.links import Rule, Tier
@@ -149,6 +148,12 @@ class Index:
         file = self.file(symbol.path)
         return self._facts.declarations(file.digest)[symbol.number - 1] if file and symbol.number else None
 
+    def flags(self, symbol: Symbol) -> int:
+        """Load the `Flag` bits of a symbol's definition."""
+        file = self.file(symbol.path)
+        definitions = self._facts.interface(file.digest).definitions if file else []
+        return next((one.flags for one in definitions if one.id == symbol.local_id), 0)
+
     def references(self, file: File) -> list[Reference]:
         """Load all references of a file of code, including those that leave the repository."""
         return self._facts.references(file.digest)
@@ -171,13 +176,7 @@ class Index:
         """Read an indexed file as it is on disk, and make sure that it is the version we indexed."""
         if path not in self._sources:
             file = self.file(path)
-            try:
-                data = self.repository.read(path)
-            except SkippedError as error:
-                raise StaleError(f"{path} changed while it was being read: {error}") from error
-            if file is None or file.digest != digest_of(path, data):
-                raise StaleError(f"{path} changed while it was being read")
-            self._sources[path] = data
+            self._sources[path] = read_as_indexed(self.repository, path, file.digest if file else b"")
         return self._sources[path]
 
     def source(self, path: str) -> bytes:

@@ -15,6 +15,8 @@ from lodemap.model.terms import Slot, Space
 MAX_SIGNATURE: Final = 300
 MAX_DOC: Final = 240
 _COMMENT_MARKS: Final = re.compile(r"^\s*(?:/\*+!?|//[/!]?|#+|\*(?!/))[ \t]?|\s*\*+/\s*$", re.MULTILINE)
+_MAY_END_COMMENT: Final = re.compile(rb"//|\*/|#|=end")
+_DOC_BYTES: Final = 3 * MAX_DOC
 _PARAGRAPH_END: Final = re.compile(r"\n\s*(?:\n|@\w)")
 
 
@@ -51,11 +53,13 @@ class Builder:
 
     def doc_before(self, node: Node) -> str:
         """Summarise the comments that stand directly above a node, on lines of their own."""
-        start = node.start_byte
-        comment = node.prev_sibling
+        start = end = node.start_byte
+        # Finding a sibling costs a search from the root, which a look at the line above mostly spares.
+        above = self.source.rfind(b"\n", 0, max(0, self.source.rfind(b"\n", 0, start))) + 1
+        comment = node.prev_sibling if _MAY_END_COMMENT.search(self.source, above, start) else None
         while comment and "comment" in comment.type and self._leads_into(comment, start):
             start, comment = comment.start_byte, comment.prev_sibling
-        text = self.source[start : node.start_byte].decode("utf-8", "replace")
+        text = self.source[start : min(end, start + _DOC_BYTES)].decode("utf-8", "replace")
         return summary(_COMMENT_MARKS.sub("", text))
 
     def _leads_into(self, comment: Node, offset: int) -> bool:

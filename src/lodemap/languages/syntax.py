@@ -10,7 +10,8 @@ from tree_sitter import Language, Node, Parser, Range
 
 from lodemap.model.errors import SkippedError
 
-PARSE_SECONDS: Final = 30
+PARSE_SECONDS: Final = 8
+"""And one more for each 100 kB. An ordinary file takes a hundredth of that."""
 _CHUNK: Final = 1 << 16
 
 
@@ -24,7 +25,8 @@ def _grammar(package: str, function: str) -> Language:
 
 def parse(source: bytes, package: str, function: str = "language", ranges: Sequence[Range] = ()) -> Node:
     """Parse all of `source`, or only `ranges` of it. Take text by offsets, as `Node.text` is slow."""
-    deadline = time.monotonic() + PARSE_SECONDS
+    seconds = PARSE_SECONDS + len(source) // 100_000
+    deadline = time.monotonic() + seconds
 
     def read(offset: int, _point: object) -> bytes:
         # The end of the input is the one way to stop a parser that error recovery has bogged down.
@@ -32,7 +34,7 @@ def parse(source: bytes, package: str, function: str = "language", ranges: Seque
 
     tree = Parser(_grammar(package, function), included_ranges=list(ranges)).parse(read)
     if time.monotonic() >= deadline:
-        raise SkippedError(f"parsing took over {PARSE_SECONDS} seconds")
+        raise SkippedError(f"parsing took over {seconds} seconds")
     return tree.root_node
 
 

@@ -257,7 +257,7 @@ class Members:
                 parts.append(Found((Type(Instance(entity)),), _DIRECT, (entity,)))
             elif kind is Kind.TYPE or kind is Kind.EXTENSION:
                 values = self.value_of(entity).values
-                if instance and receiver and instance.arguments and not definition.type_parameters:
+                if instance and receiver and not definition.type_parameters:
                     values = substitute(values, self._classes.member_bindings(entity, instance, receiver))
                 parts.append(Found(tuple(map(Type, values)), _DIRECT, (entity,)))
             elif kind is Kind.MODULE:

@@ -23,7 +23,7 @@ class Indexed(Answer, kw_only=True):
 def index(index: Index, *, force: bool = False) -> Indexed:
     """Bring the index up to date now, and report the work that took.
 
-    This is optional, since every question does the same first.
+    This is optional, since every question does the same first. Up to 50 files of each kind are named.
 
     Args:
         force: Build the index again from nothing.
@@ -41,7 +41,11 @@ def index(index: Index, *, force: bool = False) -> Indexed:
             parsed=len(update.parsed),
             linked=len(update.linked),
         ),
-        removed=tuple(sorted(update.removed)),
-        parsed=tuple(sorted(update.parsed)),
-        linked=tuple(sorted(update.linked)),
+        removed=_if_few(update.removed),
+        parsed=_if_few(update.parsed),
+        linked=_if_few(update.linked),
     )
+
+
+def _if_few(paths: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(paths)) if len(paths) <= 50 else ()

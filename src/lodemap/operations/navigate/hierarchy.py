@@ -71,15 +71,19 @@ def _of_type(
     index: Index, inheritance: Inheritance, types: list[Symbol], limits: tuple[str, ...]
 ) -> Hierarchy:
     symbol = types[0]
-    members = [member for member in index.members(symbol) if member.kind != Kind.CONSTRUCTOR]
-    below = sorted(inheritance.descendants(types), key=lambda down: down.symbol.role != Role.SOURCE)
+    blocks = inheritance.extensions.blocks([symbol])[symbol]
+    members = [
+        member for block in blocks for member in index.members(block) if member.kind != Kind.CONSTRUCTOR
+    ]
+    below = _types_only(inheritance, inheritance.descendants(types))
+    below.sort(key=lambda down: down.symbol.role != Role.SOURCE)
     overriders = {
         overrider: member for member, found in inheritance.overriders(members).items() for overrider in found
     }
     unknown = index.unknown_named(symbol.name, symbol.language, [Use.EXTEND])
     return Hierarchy(
         symbol=shared.symbol_row(symbol),
-        bases=[_relative_row(up) for up in inheritance.ancestors(types)],
+        bases=[_relative_row(up) for up in _types_only(inheritance, inheritance.ancestors(types))],
         outside_bases=_outside_bases(index, inheritance, types),
         subtypes=[_relative_row(down) for down in below],
         possible_subtypes=shared.site_rows(shared.Quoter(index), unknown),
@@ -89,6 +93,12 @@ def _of_type(
         overridden_by=[shared.brief_row(one) for one in _source_first(list(overriders))],
         limits=limits,
     )
+
+
+def _types_only(inheritance: Inheritance, relatives: list[Relative]) -> list[Relative]:
+    """An extension stands for its type only where that is from outside."""
+    blocks = inheritance.extensions.blocks(relative.symbol for relative in relatives)
+    return [relative for relative in relatives if blocks[relative.symbol][0] == relative.symbol]
 
 
 def _outside_bases(index: Index, inheritance: Inheritance, types: list[Symbol]) -> str:
