@@ -2,8 +2,7 @@
 
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
-from lodemap.languages import FAMILIES
-from lodemap.model.facts import FUNCTION_KINDS
+from lodemap.model.facts import FUNCTION_KINDS, Flag
 
 
 def overloads_of(index: Index, symbol: Symbol) -> list[Symbol]:
@@ -33,10 +32,7 @@ def _definitions_of(index: Index, symbol: Symbol) -> list[Symbol]:
 
 
 def is_prototype(index: Index, symbol: Symbol) -> bool:
-    if symbol.kind not in FUNCTION_KINDS or FAMILIES[symbol.language] != FAMILIES["c"]:
-        return False
-    declaration = index.declaration(symbol)
-    return bool(declaration and not index.source(symbol.path).endswith(b"}", 0, declaration.end))
+    return symbol.kind in FUNCTION_KINDS and bool(index.flags(symbol) & Flag.PROTOTYPE)
 
 
 def _parameter_types(index: Index, symbol: Symbol) -> list[str]:

@@ -201,8 +201,10 @@ def _matches(index: Index, target: str) -> list[Symbol]:
         return [symbol for file in files for symbol in _in_file(index, file, local)]
     if target and (files := files_named(index, target)):
         return _file_symbols(index, [file.path for file in files])
-    parts = _parts(target)
-    return (qualified(index, parts) or _modules(index, parts)) if parts else []
+    parts = _parts(_OVERLOAD.sub("", target))
+    found = (qualified(index, parts) or _modules(index, parts)) if parts else []
+    number = re.search(r"#\d+$", target)
+    return [symbol for symbol in found if not number or symbol.id.endswith(number[0])]
 
 
 def _path(index: Index, target: str) -> str:
