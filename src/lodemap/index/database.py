@@ -48,12 +48,12 @@ def reset(db: apsw.Connection, tables: str) -> None:
 
 
 def checkpoint(db: apsw.Connection) -> None:
-    """Wait a little for readers if the log is long. Readers that overlap would let it grow for ever."""
-    with suppress(OSError):
-        if os.path.getsize(db.filename_wal) > 2 * WAL_BYTES:
+    """Move a long log into the database. Without a short wait for readers, it could grow for ever."""
+    with suppress(OSError, apsw.BusyError):
+        if os.path.getsize(db.filename_wal) > WAL_BYTES:
             db.set_busy_timeout(2000)
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            db.set_busy_timeout(_BUSY_MILLISECONDS)
+    db.set_busy_timeout(_BUSY_MILLISECONDS)
 
 
 @contextmanager

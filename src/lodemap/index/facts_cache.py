@@ -40,14 +40,16 @@ def read_as_indexed(repository: Repository, path: str, digest: bytes) -> bytes:
 
 
 def pack(digest: bytes, facts: Facts) -> Packed:
+    compress = zstandard.ZstdCompressor(1).compress
     parts = facts.interface, facts.declarations, facts.references
-    interface, declarations, references = (zstandard.compress(msgpack.encode(part), 1) for part in parts)
+    interface, declarations, references = (compress(msgpack.encode(part)) for part in parts)
     return digest, facts.has_errors, interface, declarations, references
 
 
 class FactsCache:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._decompress = zstandard.ZstdDecompressor().decompress
         self._connection: apsw.Connection | None = None
 
     @property
@@ -108,6 +110,6 @@ class FactsCache:
     def _load(self, column: str, digest: bytes, shape: type[T]) -> T:
         try:
             blob = self._db.execute(f"SELECT {column} FROM facts WHERE digest = ?", (digest,)).get
-            return msgpack.decode(zstandard.decompress(blob or b""), type=shape)
+            return msgpack.decode(self._decompress(blob or b""), type=shape)
         except (apsw.SQLError, zstandard.ZstdError, DecodeError) as error:
             raise DamagedError(f"facts are missing or unreadable: {error}") from error

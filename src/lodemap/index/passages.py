@@ -9,6 +9,7 @@ to be revised.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from operator import add
 from typing import Final
 
@@ -110,6 +111,19 @@ def _start_of_comment(source: bytes, start: int) -> int:
 def _weighed(counted: Iterator[Counter[str]]) -> Iterator[Passage]:
     for number, counts in zip(range(PATH_PASSAGE), counted, strict=False):
         if counts:
-            half_way = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * counts.total() / _USUAL_LENGTH)
-            levels = {n: f"_{round(TOP_LEVEL * n / (n + half_way)) or 1}" for n in set(counts.values())}
-            yield number, " ".join(map(add, counts, map(levels.__getitem__, counts.values())))
+            level_of = _levels(sum(counts.values())).__getitem__
+            yield number, " ".join(map(add, counts, map(level_of, counts.values())))
+
+
+class _Levels(dict[int, str]):
+    """The ending of a token for each frequency, in passages of one length."""
+
+    def __init__(self, length: int) -> None:
+        self._half_way = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length / _USUAL_LENGTH)
+
+    def __missing__(self, n: int) -> str:
+        ending = self[n] = f"_{round(TOP_LEVEL * n / (n + self._half_way)) or 1}"
+        return ending
+
+
+_levels: Final = lru_cache(2000)(_Levels)

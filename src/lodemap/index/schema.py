@@ -74,15 +74,17 @@ CREATE TABLE pending (file INTEGER PRIMARY KEY);
 BASE_NAME: Final = "substr(path, length(rtrim(path, replace(path, '/', ''))) + 1)"
 
 # Made after the rows of a first build, which is several times faster than keeping them up.
-SYMBOL_INDEXES: Final = f"""
+FILE_INDEXES: Final = f"""
+CREATE INDEX IF NOT EXISTS files_by_name ON files ({BASE_NAME});
+CREATE INDEX IF NOT EXISTS files_by_skipped ON files (skipped) WHERE skipped != '';
+CREATE INDEX IF NOT EXISTS shared_by_file ON shared (file);
 CREATE INDEX IF NOT EXISTS symbols_by_key ON symbols (key);
+"""
+SYMBOL_INDEXES: Final = """
 CREATE INDEX IF NOT EXISTS symbols_by_name ON symbols (name COLLATE NOCASE);
 CREATE INDEX IF NOT EXISTS symbols_by_scope ON symbols (scope);
 CREATE INDEX IF NOT EXISTS types_by_opens ON symbols (opens)
     WHERE kind IN ('class', 'interface', 'enum', 'extension');
-CREATE INDEX IF NOT EXISTS files_by_name ON files ({BASE_NAME});
-CREATE INDEX IF NOT EXISTS files_by_skipped ON files (skipped) WHERE skipped != '';
-CREATE INDEX IF NOT EXISTS shared_by_file ON shared (file);
 """
 LINK_INDEXES: Final = "CREATE INDEX IF NOT EXISTS links_by_target ON links (target);"
 

@@ -7,7 +7,7 @@ the two is finished by the next.
 
 from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import Final
 
@@ -15,7 +15,7 @@ import apsw
 from msgspec import structs
 
 from lodemap.index import schema, search_store
-from lodemap.index.database import writing
+from lodemap.index.database import checkpoint, writing
 from lodemap.index.facts_cache import FactsCache
 from lodemap.index.imported import Imported
 from lodemap.index.ledger import Change, Ledger, symbol_changes
@@ -82,7 +82,7 @@ class Updater:
         for path in [path for path, stamp in files.items() if stamp is None]:
             self._remove(path)
         parsed = self._read(workers, [path for path, stamp in files.items() if stamp is not None])
-        db.execute(schema.SYMBOL_INDEXES)
+        db.execute(schema.FILE_INDEXES)
         self._store_stamps(swept.changes)
         self._mark_askers()
         imported = Imported(self._places.imported).stamp()
@@ -212,8 +212,14 @@ class Updater:
         db = self._db
         pending = dict(db.execute("SELECT id, path FROM pending JOIN files ON id = file ORDER BY path"))
         stage = partial(Linking, self._repository, self._places)
-        with writing(db):
-            for done, linked in enumerate(workers.map(stage, list(pending)), 1):
+        with ExitStack() as transaction:
+
+            def begin() -> None:
+                checkpoint(db)
+                transaction.enter_context(writing(db))
+                db.execute(schema.SYMBOL_INDEXES)
+
+            for done, linked in enumerate(workers.map(stage, list(pending), begin), 1):
                 db.execute("DELETE FROM links WHERE file = ?", (linked.file,))
                 db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", linked.links)
                 row = linked.file, *linked.calls_by_tier, linked.lookups

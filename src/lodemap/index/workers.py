@@ -1,5 +1,6 @@
 """Running a stage of an update: here if there is little to do, and otherwise in worker processes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -8,12 +9,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 
 from lodemap.model.errors import UnavailableError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item", contravariant=True)
 Result = TypeVar("Result")
@@ -22,6 +24,7 @@ INLINE_FILES: Final = 120
 """Starting workers costs about as much as reading this many files."""
 MAX_WORKERS: Final = 8
 BATCH: Final = 40
+_BATCHES_AHEAD: Final = 6
 RECURSION_LIMIT: Final = 3000
 """Decides which files are too deeply nested: one level of syntax takes two or three frames."""
 
@@ -42,18 +45,34 @@ class Workers:
         if self._pool:
             self._pool.shutdown()
 
-    def map(self, make_stage: Callable[[], Stage[Item, Result]], items: Sequence[Item]) -> Iterator[Result]:
-        """Yield the results in order. Each process makes the stage once, and keeps what it learns."""
+    def map(
+        self,
+        make_stage: Callable[[], Stage[Item, Result]],
+        items: Sequence[Item],
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Iterator[Result]:
+        """Yield the results in order. Each process makes the stage once, and keeps what it learns.
+
+        Args:
+            make_stage: Must be picklable.
+            items: What the stage takes, in batches.
+            meanwhile: Runs before the first result, while workers are busy with the first batches.
+        """
         batches = [items[start : start + BATCH] for start in range(0, len(items), BATCH)]
         if len(items) > INLINE_FILES and self._count > 1:
-            yield from self._in_pool(make_stage, batches)
-        elif batches:
+            yield from self._in_pool(make_stage, batches, meanwhile)
+            return
+        meanwhile()
+        if batches:
             with closing(make_stage()) as stage:
                 for batch in batches:
                     yield from stage(batch)
 
     def _in_pool(
-        self, make_stage: Callable[[], Stage[Item, Result]], batches: list[Sequence[Item]]
+        self,
+        make_stage: Callable[[], Stage[Item, Result]],
+        batches: list[Sequence[Item]],
+        meanwhile: Callable[[], None],
     ) -> Iterator[Result]:
         # Loaded late, as few updates need it. Unlike the standard pool, it neither forks a server
         # that has threads nor runs the user's main script again.
@@ -63,14 +82,14 @@ class Workers:
             self._count, initializer=_start_worker, initargs=(os.getpid(),)
         )
         run = time.monotonic_ns()
-        waiting: deque[Future[list[Result]]] = deque()
+        futures = (pool.submit(_work, run, make_stage, batch) for batch in batches)
         try:
-            for batch in batches:
-                waiting.append(pool.submit(_work, run, make_stage, batch))
-                if len(waiting) > 4 * self._count:
-                    yield from waiting.popleft().result()
+            waiting = deque(islice(futures, _BATCHES_AHEAD * self._count))
+            meanwhile()
             while waiting:
-                yield from waiting.popleft().result()
+                results = waiting.popleft().result()
+                waiting.extend(islice(futures, 1))
+                yield from results
         except BrokenProcessPool as error:
             raise UnavailableError("an indexing process was killed, perhaps for lack of memory") from error
 
@@ -90,6 +109,8 @@ def _start_worker(parent: int) -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)
     # Nearly all that a stage allocates stays alive, so frequent collections find nothing.
     gc.set_threshold(200_000, 30, 30)
+    # Taking a large heap apart would keep the answer waiting for a second.
+    atexit.register(os._exit, 0)
     if os.name == "posix":
         threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 

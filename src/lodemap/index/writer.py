@@ -45,10 +45,13 @@ class Writer:
         if state is None or swept is None or state.roles != config.role_digest:
             swept = anew = sweep(self._repository, {})
             state = self._start_anew(config.role_digest, state.revision if state else 0)
+        # `checkpoint` does it instead, at moments when that keeps nobody waiting.
+        self._db.wal_autocheckpoint(0)
         updater = Updater(self._repository, self._places, config, self._db, self._facts, progress)
         update = updater.run(state, swept, is_first=anew is not None)
         if update != Update():
             self._keep_books(update, trigger, started)
+        checkpoint(self._db)
         return update, anew
 
     def _start_anew(self, roles: str, revision: int) -> State:
@@ -69,7 +72,6 @@ class Writer:
         )
         with writing(self._db):
             save_state(self._db, structs.replace(state, runs=(run, *state.runs)[:KEPT_RUNS]))
-        checkpoint(self._db)
         if changed >= _LARGE_UPDATE or state.revision % _REVISIONS_BETWEEN_CLEANUPS == 1:
             files = self._db.execute("SELECT count(*) FROM linked").get
             cache.trim_facts(self._places.index.parent, max(cache.SPARE_FACTS, files))
