@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from io import BytesIO
 from itertools import accumulate
 from typing import Final
 from zlib import crc32
@@ -33,23 +34,28 @@ class Builder:
         self._indexes: dict[int, int] = {}
         self._namespaces: dict[str, None] = {}
         self._taken: dict[str, int] = {}
-        self._line_starts = [0, *accumulate([len(line) + 1 for line in source.split(b"\n")])]
+        self._line_starts = [0, *accumulate(map(len, BytesIO(source + b"\n")))]
+        self._has_crlf = b"\r\n" in source
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def one_line(self, start: int, end: int) -> str:
         """Return the source between two offsets, fit to show as a signature."""
-        text = self.source[start : min(end, start + 4 * MAX_SIGNATURE)].decode("utf-8", "replace")
-        text = " ".join(text.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")
-        return _shortened(text, MAX_SIGNATURE)
+        return self._signature(start, end, MAX_SIGNATURE)
 
     def first_line(self, node: Node) -> str:
         """Return the start of a node, as the signature of something that has no other."""
-        end = self.source.find(b"\n", node.start_byte, node.end_byte)
-        return _shortened(
-            self.one_line(node.start_byte, node.end_byte if end < 0 else end), MAX_SIGNATURE // 3
-        )
+        start, end = node.start_byte, node.end_byte
+        line_end = self.source.find(b"\n", start, end)
+        return self._signature(start, end if line_end < 0 else line_end, MAX_SIGNATURE // 3)
+
+    def _signature(self, start: int, end: int, most: int) -> str:
+        text = self.source[start:end][: 4 * MAX_SIGNATURE].decode("utf-8", "replace")
+        if "  " in text or not text.isprintable():
+            text = " ".join(text.split())
+        text = text.strip().replace("( ", "(").replace(", )", ")").replace(" )", ")")
+        return text if len(text) <= most else _shortened(text, most)
 
     def doc_before(self, node: Node) -> str:
         """Summarise the comments that stand directly above a node, on lines of their own."""
@@ -59,6 +65,8 @@ class Builder:
         comment = node.prev_sibling if _MAY_END_COMMENT.search(self.source, above, start) else None
         while comment and "comment" in comment.type and self._leads_into(comment, start):
             start, comment = comment.start_byte, comment.prev_sibling
+        if start == end:
+            return ""
         text = self.source[start : min(end, start + _DOC_BYTES)].decode("utf-8", "replace")
         return summary(_COMMENT_MARKS.sub("", text))
 
@@ -95,9 +103,14 @@ class Builder:
         opens = opens or f"{self.path}//{local_id}"
         starts, at, start, end = self._line_starts, name_node.start_byte, node.start_byte, node.end_byte
         line = bisect_right(starts, at)
-        position = line, at - starts[line - 1], bisect_right(starts, start), bisect_right(starts, end - 1)
-        checksum = crc32(self.source[start:end].replace(b"\r\n", b"\n"))
-        declaration = Declaration(local_id, name, kind, parent, scope, opens, *position, start, end, checksum)
+        column = at - starts[line - 1]
+        first = line if at - column <= start <= at else bisect_right(starts, start)
+        last = line if at < end <= starts[line] else bisect_right(starts, end - 1)
+        text = self.source[start:end]
+        checksum = crc32(text.replace(b"\r\n", b"\n") if self._has_crlf else text)
+        declaration = Declaration(
+            local_id, name, kind, parent, scope, opens, line, column, first, last, start, end, checksum
+        )
         self._declarations.append(declaration)
         return self.add(Definition(scope, name, kind, local_id, opens=opens)), declaration
 
@@ -165,7 +178,7 @@ class Builder:
         return term
 
     def refer_at(self, use: Use, at: int, term: Slot, name: str) -> Slot:
-        """Record a name that is no node of the tree, such as a type in a comment, by its offset."""
+        """Record a name by its offset, such as a type in a comment, which is no node of the tree."""
         line = bisect_right(self._line_starts, at)
         column = at - self._line_starts[line - 1]
         self._references.append(Reference(use, name, line, column, term, self.owner))

@@ -12,6 +12,8 @@ State = dict[str, Slot]
 class Flow:
     """The locals of one function, as its statements are read in order. Loops are read once."""
 
+    __slots__ = ("_assigned", "_before_narrowing", "_terms", "ended", "now")
+
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
         self.now: State = {}
@@ -47,6 +49,8 @@ class Flow:
         self.ended = not live
         if len(live) == 1:
             self.now = live[0]
+        elif live and live.count(live[0]) == len(live):
+            self.now = live[0].copy()
         elif live:
             self.now = live[0].copy()
             for name in sorted({name for state in live[1:] for name, _ in state.items() ^ live[0].items()}):
@@ -58,6 +62,8 @@ class Flow:
 
     def _either(self, options: list[Slot]) -> Slot:
         """Where the branches of a test meet again, the value is what it was before the test."""
+        if self._before_narrowing.keys().isdisjoint(options):
+            return self._terms.union(options)
         unique = list(dict.fromkeys(options))
         for option in reversed(options):
             before = self._before_narrowing.get(option)

@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
+from itertools import filterfalse
+from operator import attrgetter
 from typing import Final
 
 from tree_sitter import Language, Node, Parser, Range
@@ -13,6 +15,7 @@ from lodemap.model.errors import SkippedError
 PARSE_SECONDS: Final = 8
 """And one more for each 100 kB. An ordinary file takes a hundredth of that."""
 _CHUNK: Final = 1 << 16
+_is_extra: Final = attrgetter("is_extra")
 
 
 @cache
@@ -39,9 +42,12 @@ def parse(source: bytes, package: str, function: str = "language", ranges: Seque
 
 
 def child_of_type(node: Node, *types: str) -> Node | None:
-    return next((child for child in node.children if child.type in types), None)
+    for child in node.children:
+        if child.type in types:
+            return child
+    return None
 
 
 def operands(node: Node | None) -> list[Node]:
     """List the named children without the comments, which may stand anywhere."""
-    return [child for child in node.named_children if not child.is_extra] if node else []
+    return [*filterfalse(_is_extra, node.named_children)] if node else []

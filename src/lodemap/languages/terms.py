@@ -1,8 +1,6 @@
 """Building a file's table of terms. Equal terms share a slot, and so are evaluated once."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
 
 from lodemap.model.links import Rule
 from lodemap.model.terms import EXTERNAL, UNKNOWN, Op, Slot, Space, Term
@@ -12,18 +10,20 @@ _FIXED: tuple[Term, ...] = ((Op.UNKNOWN, "", 0, ()), (Op.EXTERNAL, "", 0, ()))
 
 class Terms:
     def __init__(self) -> None:
-        self._slots: dict[Term, Slot] = defaultdict(count().__next__)
-        self._add = self._slots.__getitem__
-        """Gives a term's slot, the next free one if it is new, without running any Python."""
-        for term in _FIXED:
-            self._add(term)
+        self._slots: dict[Term, Slot] = {term: slot for slot, term in enumerate(_FIXED)}
 
     def table(self) -> list[Term]:
         return list(self._slots)
 
+    def _add(self, term: Term) -> Slot:
+        """Give a term's slot, the next free one if it is new. The commonest terms do this in line."""
+        return self._slots.setdefault(term, len(self._slots))
+
     def _derive(self, op: int, operand: Slot, number: int = 0) -> Slot:
         """Whatever is made from an unknown or an external value is the same again."""
-        return operand if operand <= EXTERNAL else self._add((op, "", number, (operand,)))
+        if operand <= EXTERNAL:
+            return operand
+        return self._slots.setdefault((op, "", number, (operand,)), len(self._slots))
 
     def scope(self, key: str) -> Slot:
         """A scope as a value with members."""
@@ -46,11 +46,13 @@ class Terms:
 
     def name(self, name: str, places: Slot, space: int = Space.VALUE) -> Slot:
         """The member of the first place that has one by this name."""
-        return self._add((Op.NAME, name, space, (places,)))
+        return self._slots.setdefault((Op.NAME, name, space, (places,)), len(self._slots))
 
     def member(self, receiver: Slot, name: str, space: int = Space.VALUE) -> Slot:
         """`receiver.name`. As the value of an import, it takes the space that the import is asked for."""
-        return receiver if receiver <= EXTERNAL else self._add((Op.MEMBER, name, space, (receiver,)))
+        if receiver <= EXTERNAL:
+            return receiver
+        return self._slots.setdefault((Op.MEMBER, name, space, (receiver,)), len(self._slots))
 
     def call(
         self,
@@ -66,14 +68,15 @@ class Terms:
         if callee <= EXTERNAL:
             return callee
         operands = (callee, *arguments, *type_arguments)
-        return self._add((Op.CALL, ",".join(labels), len(type_arguments), operands))
+        term = Op.CALL, ",".join(labels) if labels else "", len(type_arguments), operands
+        return self._slots.setdefault(term, len(self._slots))
 
     def instance(self, of: Slot, arguments: Sequence[Slot] = (), labels: Sequence[str] = ()) -> Slot:
         """A value of the named type, as in the annotation `of[arguments]`. Arguments are instances too.
 
         `labels` has for each argument the name of its type parameter, or "" if it goes by position.
         """
-        text = ",".join(labels) if any(labels) else ""
+        text = ",".join(labels) if labels and any(labels) else ""
         return of if of <= EXTERNAL else self._add((Op.INSTANCE, text, 0, (of, *arguments)))
 
     def type_of(self, value: Slot) -> Slot:
@@ -90,17 +93,20 @@ class Terms:
 
     def union(self, options: Iterable[Slot]) -> Slot:
         """Any of these. It also serves for an intersection, which has the members of all."""
-        known = dict.fromkeys(options)
-        known.pop(UNKNOWN, None)
-        return self._add((Op.UNION, "", 0, tuple(known))) if len(known) > 1 else next(iter(known), UNKNOWN)
+        known = tuple(filter(None, options))
+        if len(known) > 1 and len(known := tuple(dict.fromkeys(known))) > 1:
+            return self._add((Op.UNION, "", 0, known))
+        return known[0] if known else UNKNOWN
 
     def first(self, *options: Slot) -> Slot:
         """The first of these that is more than unknown or plainly external, or else the last.
 
         As the term of a call's reference, the first of these calls that has a target here.
         """
-        known = tuple(option for option in options if option != UNKNOWN)
-        return self._add((Op.FIRST, "", 0, known)) if len(known) > 1 else next(iter(known), UNKNOWN)
+        known = tuple(filter(None, options))
+        if len(known) > 1:
+            return self._add((Op.FIRST, "", 0, known))
+        return known[0] if known else UNKNOWN
 
     def choice(self, options: Sequence[Slot], otherwise: Slot) -> Slot:
         """The first name that is found, or the first call that applies, in whichever of its `places`.
@@ -153,4 +159,4 @@ class Terms:
 
     def by(self, rule: Rule, value: Slot) -> Slot:
         """The same value on weaker evidence. Wrap what a compiler would not hold the program to."""
-        return self._derive(Op.BY, value, +rule)
+        return value if value <= EXTERNAL else self._add((Op.BY, "", +rule, (value,)))

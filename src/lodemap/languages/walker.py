@@ -20,6 +20,8 @@ class Walker(Builder):
     def __init__(self, path: str, source: bytes, handlers: Handlers) -> None:
         super().__init__(path, source)
         self._handlers = handlers
+        self._by_kind: dict[int, Callable[[Any, Node], Slot | None]] = {}
+        """The handlers by `kind_id`, which is cheaper than `type`. It ties a walker to one grammar."""
 
     def read(self, node: Node | None) -> Slot:
         """Record the references and definitions below a node, and return its value.
@@ -28,11 +30,15 @@ class Walker(Builder):
         """
         if node is None:
             return UNKNOWN
-        if handler := self._handlers.get(node.type):
-            return handler(self, node) or UNKNOWN
+        return (self._by_kind.get(node.kind_id) or self._handler(node))(self, node) or UNKNOWN
+
+    def read_children(self, node: Node) -> None:
         for child in node.named_children:
-            self.read(child)
-        return UNKNOWN
+            (self._by_kind.get(child.kind_id) or self._handler(child))(self, child)
+
+    def _handler(self, node: Node) -> Callable[[Any, Node], Slot | None]:
+        handler = self._by_kind[node.kind_id] = self._handlers.get(node.type, Walker.read_children)
+        return handler
 
     def field(self, node: Node, name: str) -> Slot:
         return self.read(node.child_by_field_name(name))
@@ -87,10 +93,11 @@ class BlockWalker(Walker):
 
     def read_block(self, node: Node) -> Slot:
         """Read the children in a block of their own, and return the value of the last."""
-        value = UNKNOWN
-        with self.block():
-            for child in node.named_children:
-                value = value if child.is_extra and not child.is_error else self.read(child)
+        value, outer = UNKNOWN, (self.locals, self.type_variables)
+        self.locals, self.type_variables = self.locals.copy(), self.type_variables.copy()
+        for child in node.named_children:
+            value = value if child.is_extra and not child.is_error else self.read(child)
+        self.locals, self.type_variables = outer
         return value
 
 

@@ -16,53 +16,60 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, WILDCARD, Slot
 
 
 def read_call(r: Reader, node: Node) -> Slot:
-    parts = node.named_children
-    function, arguments = parts[0], parts[-1]
-    nodes = arguments.named_children if arguments.type == "argument_list" else [arguments]
-    name_node, name, callee = read_callee(r, function)
+    function, arguments = node.child(0) or node, node.child(node.child_count - 1) or node
+    if arguments.type != "argument_list":
+        nodes = [arguments]
+    else:
+        nodes = arguments.named_children if arguments.named_child_count else []
+    at, name, callee = read_callee(r, function)
     if name in _SPECIAL and (function.type == "identifier" or name in _FROM_TYPING):
         value = _SPECIAL[name](r, node, [one for one in nodes if not one.is_extra])
         if value is not None:
-            r.refer(CALL, name_node, r.terms.call(callee), name)
+            r.refer_at(CALL, at, r.terms.call(callee), name)
             return value
-    return r.refer(
-        CALL, name_node, _with_arguments(r, callee, nodes) if nodes else r.terms.call(callee), name
-    )
+    return r.refer_at(CALL, at, _with_arguments(r, callee, nodes) if nodes else r.terms.call(callee), name)
 
 
-def read_callee(r: Reader, function: Node) -> tuple[Node, str, Slot]:
-    """Return the name that is called, as a node and as text, and its term."""
-    if function.type == "attribute":
-        name_node, name, _, term = member(r, function)
-        return name_node, name, term
-    if function.type == "identifier":
+def read_callee(r: Reader, function: Node) -> tuple[int, str, Slot]:
+    """Return the name that is called, as an offset and as text, and its term."""
+    kind = function.type
+    if kind == "attribute":
+        at, name, _, term = member(r, function)
+        return at, name, term
+    if kind == "identifier":
         name = r.text(function)
         term = r.meaning(name)
         # A local of unknown type is no evidence for the functions that happen to share its name.
-        return function, name if term != UNKNOWN else "", term
-    return function, "", r.read(function)
+        return function.start_byte, name if term != UNKNOWN else "", term
+    return function.start_byte, "", r.read(function)
 
 
 def _with_arguments(r: Reader, callee: Slot, nodes: list[Node]) -> Slot:
     """Do what `Walker.apply` does, in one loop: a fifth of all the time goes here."""
     values: list[Slot] = []
-    labels, lambdas = [], []
+    labels: list[str] = []
+    lambdas = []
     for node in nodes:
-        kind, label = node.type, ""
-        if kind == "keyword_argument":
-            parts = node.named_children
-            label, node = r.text(parts[0]), parts[-1]
-            kind = node.type
-        elif kind in ("list_splat", "dictionary_splat"):
-            label = WILDCARD
-        elif kind == "comment":
+        kind = node.type
+        if kind not in _NOT_PLAIN:
+            values.append(r.read(node))
             continue
-        if kind == "lambda":
+        if kind == "comment":
+            continue
+        if kind != "lambda":
+            labels += [""] * (len(values) - len(labels))
+            if kind == "keyword_argument":
+                labels.append(r.text(node.child(0)))
+                node = node.child(node.child_count - 1) or node
+            else:
+                labels.append(WILDCARD)
+        if node.type == "lambda":
             lambdas.append((len(values), node))
-        labels.append(label)
-        values.append(UNKNOWN if kind == "lambda" else r.read(node))
-    if not any(labels):
-        labels = []
+            values.append(UNKNOWN)
+        else:
+            values.append(r.read(node))
+    if labels:
+        labels += [""] * (len(values) - len(labels))
     for position, node in lambdas:
         expected = r.terms.expected(r.terms.call(callee, values, labels), position)
         values[position] = r.terms.signature((), read_lambda(r, node, expected))
@@ -101,8 +108,8 @@ def _isinstance(r: Reader, call: Node, nodes: list[Node]) -> Slot | None:
         return None
     subject, classes = nodes
     if subject.type == "attribute":
-        name_node, name, receiver, value = member(r, subject)
-        r.refer(Use.READ, name_node, value, name)
+        at, name, receiver, value = member(r, subject)
+        r.refer_at(Use.READ, at, value, name)
         r.narrowed_fields.add(name)
         key = field_key(r, subject.named_child(0), receiver, name)
     else:
@@ -125,6 +132,7 @@ def _getattr(r: Reader, _: Node, nodes: list[Node]) -> Slot:
     return r.refer(Use.READ, nodes[1].named_children[1], term, name)
 
 
+_NOT_PLAIN: Final = frozenset({"keyword_argument", "list_splat", "dictionary_splat", "lambda", "comment"})
 _FROM_TYPING: Final = ("cast", "TypeVar")
 _SPECIAL: Final[dict[str, Callable[[Reader, Node, list[Node]], Slot | None]]] = {
     "super": _super,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Final
 
-from msgspec import structs
+from msgspec import Struct, structs
 from tree_sitter import Node
 
 from lodemap.languages.builder import summary
@@ -23,7 +23,6 @@ _ALSO_KNOWN_AS: Final = {"__init__": CONSTRUCTOR, "__call__": CALL_MEMBER}
 _TAKES_CLASS: Final = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 _ADDS_NO_MEMBERS: Final = frozenset({"object", "ABC", "Generic", "Protocol"})
 _SPLATS: Final = {"list_splat_pattern": Passing.VARIADIC, "dictionary_splat_pattern": Passing.KEYWORDS}
-_HEAD_ENDS: Final = ("return_type", "parameters", "superclasses", "type_parameters")
 _ACCESSORS: Final = frozenset({"setter", "deleter"})
 
 
@@ -36,18 +35,39 @@ def _decorated(r: Reader, node: Node) -> None:
         _class(r, inner, node, decorators)
 
 
+class _Parts(Struct):
+    """The children of a `def` or a `class`. Each field costs a search, so plain ones go by position."""
+
+    node: Node
+    name: Node
+    body: Node | None
+    parameters: Node | None
+    """Or the bases of a class."""
+    returns: Node | None = None
+    type_parameters: Node | None = None
+
+
+def _parts(node: Node) -> _Parts:
+    if node.named_child_count == 3 and not node.has_error:
+        middle = node.named_child(1)
+        if middle and middle.type in ("parameters", "argument_list"):
+            return _Parts(node, node.named_child(0) or node, node.named_child(2), middle)
+    field = node.child_by_field_name
+    name, listed = field("name") or node, field("parameters") or field("superclasses")
+    return _Parts(node, name, field("body"), listed, field("return_type"), field("type_parameters"))
+
+
 def _declare(
-    r: Reader, node: Node, whole: Node, kind: Kind, decorators: Sequence[Node]
+    r: Reader, parts: _Parts, whole: Node, name: str, kind: Kind, decorators: Sequence[Node]
 ) -> tuple[Definition, Declaration]:
-    name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
-    definition, declaration = r.declare(whole, name, kind, r.frame.scope)
+    definition, declaration = r.declare(whole, parts.name, kind, r.frame.scope, name=name)
     definition.spaces = Space.VALUE
-    last = next(filter(None, map(node.child_by_field_name, _HEAD_ENDS)), name)
-    declaration.signature = r.one_line(node.start_byte, last.end_byte)
-    declaration.doc = docstring(r, body)
+    last = parts.returns or parts.parameters or parts.type_parameters or parts.name
+    declaration.signature = r.one_line(parts.node.start_byte, last.end_byte)
+    declaration.doc = docstring(r, parts.body)
     declaration.private = is_private(definition.name)
     if decorators:
-        declaration.decorators = tuple(r.first_line(decorator) for decorator in decorators)
+        declaration.decorators = tuple(map(r.first_line, decorators))
         with r.inside(definition.id):
             _apply(r, decorators)
     return definition, declaration
@@ -60,19 +80,19 @@ def _apply(r: Reader, decorators: Sequence[Node]) -> None:
         elif r.last_name(decorator) in _ACCESSORS:
             r.read(decorator.child_by_field_name("object"))
         else:
-            name_node, name, callee = read_callee(r, decorator)
-            r.refer(Use.CALL, name_node, r.terms.call(callee, [UNKNOWN]), name)
+            at, name, callee = read_callee(r, decorator)
+            r.refer_at(Use.CALL, at, r.terms.call(callee, [UNKNOWN]), name)
 
 
 def docstring(r: Reader, body: Node | None) -> str:
-    first = body.named_child(0) if body and body.named_child_count else None
-    string = first.named_child(0) if first and first.type == "expression_statement" else None
-    return summary(r.literal(string) or "")
+    first = body.child(0) if body and body.child_count else None
+    string = first.child(0) if first and first.type == "expression_statement" else None
+    return summary(r.literal(string) or "") if string and string.type == "string" else ""
 
 
-def _enter(r: Reader, level: int, definition: Definition, node: Node) -> Frame:
-    frame = Frame(level, definition.opens, definition.id, r.frame, Flow(r.terms))
-    if written := node.child_by_field_name("type_parameters"):
+def _enter(r: Reader, level: int, definition: Definition, written: Node | None) -> Frame:
+    frame = r.frame.inner(level, definition, Flow(r.terms))
+    if written:
         own = type_parameters(r, written)
         frame.type_parameters = frame.type_parameters | own
         definition.type_parameters = tuple(map(r.terms.instance, own.values()))
@@ -80,16 +100,17 @@ def _enter(r: Reader, level: int, definition: Definition, node: Node) -> Frame:
 
 
 def _class(r: Reader, node: Node, whole: Node | None = None, decorators: Sequence[Node] = ()) -> None:
-    definition, _ = _declare(r, node, whole or node, Kind.CLASS, decorators)
-    around, frame = r.frame, _enter(r, Level.CLASS, definition, node)
+    parts = _parts(node)
+    definition, _ = _declare(r, parts, whole or node, r.text(parts.name), Kind.CLASS, decorators)
+    around, frame = r.frame, _enter(r, Level.CLASS, definition, parts.type_parameters)
     frame.cls = r.term_of(definition)
     with r.inside(definition.id):
         outer_parameters, around.type_parameters = around.type_parameters, frame.type_parameters
-        bases = _bases(r, definition, node.child_by_field_name("superclasses"))
+        bases = _bases(r, definition, parts.parameters)
         frame.is_enum = any(name.endswith(("Enum", "Flag", "Choices")) for name in bases)
         around.type_parameters = outer_parameters
         r.frame = frame
-        r.read(node.child_by_field_name("body"))
+        r.read(parts.body)
         r.frame = around
     if "NamedTuple" in bases:
         for position, field in enumerate(frame.variables.values()):
@@ -115,38 +136,36 @@ def _bases(r: Reader, definition: Definition, written: Node | None) -> list[str]
 
 
 def _function(r: Reader, node: Node, whole: Node | None = None, decorators: Sequence[Node] = ()) -> None:
-    around = r.frame
-    name = r.text(node.child_by_field_name("name"))
-    marks = {r.last_name(decorator) for decorator in decorators}
+    around, parts = r.frame, _parts(node)
+    name = r.text(parts.name)
+    marks = set(map(r.last_name, decorators)) if decorators else set()
     if whole and "overload" in marks and _is_implemented_later(r, whole, name):
-        _overload(r, node, name, marks)
+        _overload(r, parts, name, marks)
         return
-    definition, declaration = _declare(r, node, whole or node, _kind(around, name, marks), decorators)
-    if marks & _ACCESSORS:
+    definition, declaration = _declare(r, parts, whole or node, name, _kind(around, name, marks), decorators)
+    if marks and marks & _ACCESSORS:
         definition.spaces = 0
     else:
         r.bind_named(name, r.term_of(definition))
     declaration.is_test = fixtures.is_test(r, name)
-    fixture = fixtures.fixture_name(r, name, decorators)
-    frame = _enter(r, Level.FUNCTION, definition, node)
+    fixture = fixtures.fixture_name(r, name, decorators) if "fixture" in marks else ""
+    frame = _enter(r, Level.FUNCTION, definition, parts.type_parameters)
     with r.inside(definition.id):
         outer_parameters, around.type_parameters = around.type_parameters, frame.type_parameters
-        parameters, declaration.parameters = _parameters(r, node, definition)
-        returns = node.child_by_field_name("return_type")
-        declaration.returns, definition.value = r.text(returns), annotation(r, returns)
+        parameters, declaration.parameters = _parameters(r, parts.parameters, definition)
+        if parts.returns:
+            declaration.returns, definition.value = r.text(parts.returns), annotation(r, parts.returns)
         around.type_parameters = outer_parameters
         if around.level == Level.CLASS and "staticmethod" not in marks:
             _take_receiver(r, frame, definition, parameters, "classmethod" in marks or name in _TAKES_CLASS)
-        if declaration.is_test or fixture:
+        if definition.parameters and (declaration.is_test or fixture):
             _request_fixtures(r, frame, definition, parameters, fixtures.parametrized(r, decorators), fixture)
     for parameter in definition.parameters:
         _bind_parameter(r, frame, parameter)
     for signature in around.overloads.pop(name, ()):
         signature.id = definition.id
         definition.flags |= Flag.SECOND_CHOICE
-    body = partial(
-        _body, r, frame, definition, node.child_by_field_name("body"), marks, fixture, returns is None
-    )
+    body = partial(_body, r, frame, definition, parts.body, marks, fixture, parts.returns is None)
     # Fields are declared where they are first assigned, and readers look for them in `__init__`.
     around.later.insert(0 if name == "__init__" and around.outer is r.module else len(around.later), body)
 
@@ -154,20 +173,22 @@ def _function(r: Reader, node: Node, whole: Node | None = None, decorators: Sequ
 def _kind(around: Frame, name: str, marks: set[str]) -> Kind:
     if around.level != Level.CLASS:
         return Kind.FUNCTION
-    if marks & _ACCESSORS or any(mark.lower().endswith("property") for mark in marks):
+    if marks and any(mark in _ACCESSORS or mark.lower().endswith("property") for mark in marks):
         return Kind.PROPERTY
     return Kind.CONSTRUCTOR if name == "__init__" else Kind.METHOD
 
 
 def _parameters(
-    r: Reader, node: Node, definition: Definition
+    r: Reader, listed: Node | None, definition: Definition
 ) -> tuple[dict[str, Node], tuple[WrittenParameter, ...]]:
     names, parameters, written = {}, [], []
     by_keyword = 0
-    for item in operands(node.child_by_field_name("parameters")):
+    for item in listed.named_children if listed else ():
         name_node, passing = item, by_keyword
         type_node = default = None
         if item.type != "identifier":
+            if item.is_extra:
+                continue
             type_node, default = item.child_by_field_name("type"), item.child_by_field_name("value")
             while name_node.named_child_count:
                 passing = _SPLATS.get(name_node.type, passing)
@@ -180,10 +201,9 @@ def _parameters(
             passing |= Passing.OPTIONAL if default else 0
         name = r.text(name_node)
         names[name] = name_node
-        parameters.append(Parameter(name, annotation(r, type_node), passing))
-        written.append(
-            WrittenParameter(name, r.text(type_node), r.first_line(default) if default else "", passing)
-        )
+        type_text, slot = (r.text(type_node), annotation(r, type_node)) if type_node else ("", UNKNOWN)
+        parameters.append(Parameter(name, slot, passing))
+        written.append(WrittenParameter(name, type_text, r.first_line(default) if default else "", passing))
     definition.parameters = tuple(parameters)
     return names, tuple(written)
 
@@ -238,13 +258,13 @@ def _is_implemented_later(r: Reader, whole: Node, name: str) -> bool:
     return False
 
 
-def _overload(r: Reader, node: Node, name: str, marks: set[str]) -> None:
+def _overload(r: Reader, parts: _Parts, name: str, marks: set[str]) -> None:
     """Overloads give the types, and the implementation that follows them is the one symbol."""
     definition = r.define(r.frame.scope, name, _kind(r.frame, name, marks), spaces=Space.VALUE)
-    _parameters(r, node, definition)
+    _parameters(r, parts.parameters, definition)
     if r.frame.level == Level.CLASS and "staticmethod" not in marks:
         definition.parameters = definition.parameters[1:]
-    definition.value = annotation(r, node.child_by_field_name("return_type"))
+    definition.value = annotation(r, parts.returns)
     r.frame.overloads.setdefault(name, []).append(definition)
 
 
@@ -259,15 +279,16 @@ def _body(
 ) -> None:
     terms = r.terms
     r.frame = frame
-    with r.inside(frame.owner):
-        r.read(body)
-    if infer:
+    # Bodies are read when nothing else is, so there is no owner to go back to.
+    r.owner = frame.owner
+    r.read(body)
+    if infer and (frame.returns or frame.yields):
         yielded = r.builtin("Iterator", [terms.union(frame.yields)]) if frame.yields else UNKNOWN
         definition.value = terms.by(Rule.RETURNED, yielded or terms.union(frame.returns))
     if fixture:
         given: Slot = terms.element(definition.value) if frame.yields else definition.value
         r.add(structs.replace(definition, name=fixture, spaces=Space.SPECIAL, value=given, parameters=()))
-    if marks & {"contextmanager", "asynccontextmanager"}:
+    if marks and marks & {"contextmanager", "asynccontextmanager"}:
         definition.value = r.builtin("ContextManager", [terms.element(definition.value)])
     if definition.name in _ALSO_KNOWN_AS and definition.kind is not Kind.FUNCTION:
         r.add(structs.replace(definition, name=_ALSO_KNOWN_AS[definition.name]))
@@ -275,9 +296,11 @@ def _body(
 
 
 def read_bodies(frame: Frame) -> None:
-    for body in frame.later:
-        body()
-    frame.later.clear()
+    # Each is dropped once it is read, and with it the nodes that it has fetched.
+    later = frame.later
+    later.reverse()
+    while later:
+        later.pop()()
 
 
 HANDLERS: Final[dict[str, Handler]] = {

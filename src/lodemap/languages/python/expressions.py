@@ -1,6 +1,5 @@
 """Expressions other than calls."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from tree_sitter import Node
@@ -63,38 +62,46 @@ def _read_given(r: Reader, node: Node | None, condition: Node | None, truth: boo
     return value
 
 
-def member(r: Reader, node: Node) -> tuple[Node, str, Slot, Slot]:
-    """Read `a.b` into the node and text of `b`, the value of `a`, and the term that names `b`."""
-    parts = node.named_children
-    owner, name_node = parts[0], parts[-1]
-    receiver, name = r.read(owner), r.text(name_node)
+def member(r: Reader, node: Node) -> tuple[int, str, Slot, Slot]:
+    """Read `a.b` into the offset and text of `b`, the value of `a`, and the term that names `b`."""
+    # Most are like `self.total`, whose text says it all for less than its children cost.
+    start, end = node.start_byte, node.end_byte
+    head, _, name = r.source[start:end].decode("ascii", "replace").partition(".")
+    receiver = r.frame.flow.now.get(head) if name.isidentifier() and r.frame is not r.module else None
+    if receiver is None or receiver in r.named:
+        name_node = node.child(node.child_count - 1) or node
+        receiver, at, name = r.read(node.child(0)), name_node.start_byte, r.text(name_node)
+    else:
+        at = end - len(name)
     term = r.terms.type_of(receiver) if name == "__class__" else r.terms.member(receiver, name)
-    return name_node, name, receiver, term
+    return at, name, receiver, term
 
 
 def _attribute(r: Reader, node: Node) -> Slot:
-    name_node, name, receiver, term = member(r, node)
+    at, name, receiver, term = member(r, node)
     if name != "__class__":
-        r.refer(READ, name_node, term, name)
+        r.refer_at(READ, at, term, name)
     if name in r.narrowed_fields:
-        return r.frame.flow.now.get(field_key(r, node.named_child(0), receiver, name), term)
+        return r.frame.flow.now.get(field_key(r, node.child(0), receiver, name), term)
     return term
 
 
 def _subscript(r: Reader, node: Node) -> Slot:
     owner, *keys = operands(node)
     container = r.read(owner)
-    values = [r.read(key) for key in keys]
-    if keys and keys[0].type == "slice":
+    values = [*map(r.read, keys)]
+    kind = keys[0].type if keys else ""
+    if kind == "slice":
         return container
-    element = r.call_method(container, "__getitem__", *values[:1])
-    if keys and keys[0].type == "integer" and (text := r.text(keys[0])).isdigit() and len(text) < 3:
+    element = r.terms.call(r.terms.member(container, "__getitem__"), values[:1])
+    if kind == "integer" and (text := r.text(keys[0])).isdigit() and len(text) < 3:
         return r.terms.item(container, int(text), element)
     return element
 
 
 def _string(r: Reader, node: Node) -> Slot:
-    if r.source.find(b"{", node.start_byte, node.end_byte) >= 0:
+    # Only a string with a prefix can have code in it.
+    if r.source[node.start_byte] not in b"\"'":
         for part in node.named_children:
             if part.type == "interpolation":
                 r.read(part)
@@ -102,13 +109,12 @@ def _string(r: Reader, node: Node) -> Slot:
 
 
 def _plain_value(r: Reader, node: Node) -> Slot:
-    for child in node.named_children:
-        r.read(child)
+    r.read_children(node)
     return EXTERNAL
 
 
 def _inner(r: Reader, node: Node) -> Slot:
-    return r.terms.union([r.read(child) for child in node.named_children])
+    return r.terms.union([*map(r.read, node.named_children)])
 
 
 def _binary(r: Reader, node: Node) -> Slot:
@@ -136,14 +142,15 @@ def _conditional(r: Reader, node: Node) -> Slot:
     return r.terms.union([_read_given(r, chosen, condition, True), _read_given(r, other, condition, False)])
 
 
-def _any_of(r: Reader, values: Iterable[Slot]) -> Slot:
-    return r.terms.union(list(dict.fromkeys(values))[:_MOST_ITEMS])
+def _any_of(r: Reader, values: list[Slot]) -> Slot:
+    return r.terms.union(values if len(values) <= _MOST_ITEMS else list(dict.fromkeys(values))[:_MOST_ITEMS])
 
 
 def _items(r: Reader, node: Node) -> list[Slot]:
     return [
         r.terms.element(r.read(item)) if item.type == "list_splat" else r.read(item)
-        for item in operands(node)
+        for item in node.named_children
+        if not item.is_extra
     ]
 
 
@@ -160,8 +167,8 @@ def _dictionary(r: Reader, node: Node) -> Slot:
     keys, values = [], []
     for entry in node.named_children:
         if entry.type == "pair":
-            keys.append(r.read(entry.child_by_field_name("key")))
-            values.append(r.read(entry.child_by_field_name("value")))
+            keys.append(r.read(entry.child(0)))
+            values.append(r.read(entry.child(entry.child_count - 1)))
         else:
             r.read(entry)
     return r.builtin("dict", [_any_of(r, keys), _any_of(r, values)])

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Final
 
 from tree_sitter import Node
@@ -16,8 +17,13 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
 _TEST_FILE: Final = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_tests?|tests?)\.py$|^(?:tests?|testing)/|/tests/")
 
 
+@lru_cache(maxsize=1)
+def _is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
 def is_test(r: Reader, name: str) -> bool:
-    return name.startswith("test") and r.frame.level != Level.FUNCTION and bool(_TEST_FILE.search(r.path))
+    return name.startswith("test") and r.frame.level != Level.FUNCTION and _is_test_file(r.path)
 
 
 def fixture_name(r: Reader, name: str, decorators: Sequence[Node]) -> str:

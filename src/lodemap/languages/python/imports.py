@@ -4,18 +4,21 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.python.reader import Handler, Level, Reader
-from lodemap.model.facts import Flag, Kind, Use
+from lodemap.languages.python.reader import IMPORT, Handler, Level, Reader
+from lodemap.languages.syntax import child_of_type
+from lodemap.model.facts import Flag, Kind
 from lodemap.model.terms import WILDCARD, Slot
 
 
 def _name_and_alias(node: Node) -> tuple[Node, Node | None]:
+    if node.type != "aliased_import":
+        return node, None
     return node.child_by_field_name("name") or node, node.child_by_field_name("alias")
 
 
 def _module(r: Reader, node: Node) -> tuple[str, Slot]:
     specifier = "".join(r.text(node).split())
-    return specifier, r.refer(Use.IMPORT, node, r.terms.module(specifier), specifier)
+    return specifier, r.refer(IMPORT, node, r.terms.module(specifier), specifier)
 
 
 def _import(r: Reader, node: Node) -> None:
@@ -31,10 +34,12 @@ def _import_from(r: Reader, node: Node) -> None:
     if source is None:
         return
     _, module = _module(r, source)
-    for item in node.children_by_field_name("name"):
+    items = node.children_by_field_name("name")
+    for item in items:
         name, alias = _name_and_alias(item)
-        _bind(r, r.text(alias or name), r.refer(Use.IMPORT, name, r.terms.member(module, r.text(name))))
-    if any(child.type == "wildcard_import" for child in node.named_children):
+        text = r.text(name)
+        _bind(r, r.text(alias) if alias else text, r.refer(IMPORT, name, r.terms.member(module, text), text))
+    if not items and child_of_type(node, "wildcard_import"):
         r.define(r.module.scope, WILDCARD, Kind.IMPORT, module)
 
 

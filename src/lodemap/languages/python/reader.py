@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from typing import Final
 
+from msgspec import Struct, structs
 from tree_sitter import Node
 
 from lodemap.languages.flow import Flow
 from lodemap.languages.python.modules import PRELUDE
 from lodemap.languages.walker import Walker
 from lodemap.model.facts import Definition, Use, is_shared
+from lodemap.model.links import Rule
 from lodemap.model.terms import UNKNOWN, Slot
 
 GRAMMAR: Final = "tree_sitter_python"
 # Fetching a member of an enum costs as much as a call, and these are fetched for most nodes.
-CALL, READ = Use.CALL, Use.READ
+CALL, IMPORT, READ, WRITE, ASSIGNED = Use.CALL, Use.IMPORT, Use.READ, Use.WRITE, Rule.ASSIGNED
 Handler = Callable[["Reader", Node], Slot | None]
 Narrowing = tuple[str, Slot, Slot]
 """A local or a field, with its value before and after a test."""
@@ -36,28 +37,36 @@ class Variable:
         self.assigned: list[Slot] = []
 
 
-class Frame:
+class Frame(Struct, eq=False):
     """A module, a class body or a function body."""
 
-    def __init__(self, level: int, scope: str, owner: str, outer: "Frame | None", flow: Flow) -> None:
-        self.level = level
-        self.scope = scope
-        self.owner = owner
-        self.outer = outer
-        self.flow = flow
-        self.variables: dict[str, Variable] = {}
-        self.declared: dict[str, Slot] = {}
-        self.globals: set[str] = set()
-        self.type_parameters: dict[str, Slot] = outer.type_parameters if outer else {}
-        self.overloads: dict[str, list[Definition]] = {}
-        self.returns: list[Slot] = []
-        self.yields: list[Slot] = []
-        self.later: list[Callable[[], None]] = outer.later if outer and level == Level.CLASS else []
-        """Function bodies, read once the locals that they may capture are known."""
-        self.cls: Slot = outer.cls if outer else UNKNOWN
-        self.receivers: dict[str, Frame] = outer.receivers if outer else {}
-        """The names that stand for `self` or `cls` here, with the body of their class."""
-        self.is_enum = False
+    level: int
+    scope: str
+    owner: str
+    outer: "Frame | None"
+    flow: Flow
+    closes_over: tuple[Flow, ...] = ()
+    """The locals of the functions around it, innermost first."""
+    type_parameters: dict[str, Slot] = {}
+    later: list[Callable[[], None]] = []
+    """Function bodies, read once the locals that they may capture are known."""
+    cls: Slot = UNKNOWN
+    receivers: "dict[str, Frame]" = {}
+    """The names that stand for `self` or `cls` here, with the body of their class."""
+    variables: dict[str, Variable] = {}
+    declared: dict[str, Slot] = {}
+    globals: set[str] = set()
+    overloads: dict[str, list[Definition]] = {}
+    returns: list[Slot] = []
+    yields: list[Slot] = []
+    is_enum: bool = False
+
+    def inner(self, level: int, definition: Definition, flow: Flow) -> "Frame":
+        """Begin the body of a class or a function that is defined in this one."""
+        closes_over = (self.flow, *self.closes_over) if self.level == Level.FUNCTION else self.closes_over
+        later = self.later if level == Level.CLASS else []
+        inherited = closes_over, self.type_parameters, later, self.cls, self.receivers
+        return Frame(level, definition.opens, definition.id, self, flow, *inherited)
 
 
 class Reader(Walker):
@@ -77,6 +86,7 @@ class Reader(Walker):
         """The entries of `__all__`, with None for one that is computed."""
         self.in_fallback = False
         """Inside `except`, whose imports stand in for those that failed."""
+        self._builtins: dict[str, Slot] = {}
 
     def local(self, name: str) -> Slot | None:
         """Return what a name holds, unless it is a global."""
@@ -84,37 +94,34 @@ class Reader(Walker):
         slot = frame.flow.now.get(name)
         if slot is not None and (frame is not self.module or name not in frame.variables):
             return slot
-        outer = frame.outer
-        # A class body runs at once, and so sees its function's locals as they are now.
-        at_once = frame.level == Level.CLASS
-        while outer and name not in frame.globals:
-            if outer.level == Level.FUNCTION:
-                slot = outer.flow.now.get(name) if at_once else outer.flow.ever(name)
-                if slot is not None:
+        if frame.closes_over and name not in frame.globals:
+            # A class body runs at once, and so sees its function's locals as they are now.
+            at_once = frame.level == Level.CLASS
+            for flow in frame.closes_over:
+                if (slot := flow.now.get(name) if at_once else flow.ever(name)) is not None:
                     return slot
                 at_once = False
-            outer = outer.outer
         return frame.type_parameters.get(name)
 
     def meaning(self, name: str) -> Slot:
         slot = self.local(name)
         return self.terms.name(name, self.globals) if slot is None else slot
 
-    def load(self, node: Node, use: Use = Use.READ) -> Slot:
-        name = self.text(node)
-        slot = self.local(name)
-        if slot is None:
-            slot = self.refer(use, node, self.terms.name(name, self.globals), name)
-            return self.frame.flow.now.get(name, slot) if self.frame is self.module else slot
+    def load(self, node: Node, use: Use = READ) -> Slot:
+        name, frame = self.text(node), self.frame
+        slot = frame.flow.now.get(name)
+        if slot is None or frame is self.module:
+            held, slot = slot, self.local(name)
+            if slot is None:
+                slot = self.refer(use, node, self.terms.name(name, self.globals), name)
+                return slot if held is None else held
         return self.refer(use, node, slot, name) if slot in self.named else slot
 
     @contextmanager
     def own_locals(self) -> Iterator[None]:
         """Read a comprehension or a lambda: it sees the locals around it, and leaves them as they were."""
         around = self.frame
-        inner = self.frame = copy(around)
-        inner.flow = Flow(self.terms)
-        inner.level = Level.FUNCTION
+        inner = self.frame = structs.replace(around, level=Level.FUNCTION, flow=Flow(self.terms))
         if around is not self.module:
             inner.flow.fork(around.flow.now)
         yield
@@ -130,16 +137,17 @@ class Reader(Walker):
 
     def builtin(self, name: str, arguments: Sequence[Slot] = ()) -> Slot:
         """Return an instance of a class in the prelude."""
-        return self.terms.instance(self.terms.name(name, self.prelude), arguments)
+        cls = self._builtins.get(name) or self._builtins.setdefault(name, self.terms.name(name, self.prelude))
+        return self.terms.instance(cls, arguments)
 
     def call_method(self, receiver: Slot, name: str, *arguments: Slot) -> Slot:
         return self.terms.call(self.terms.member(receiver, name), arguments)
 
     def last_name(self, node: Node | None) -> str:
         """Return `c` for `c`, `a.b.c`, `a.b.c(...)` and `a.b.c[...]`, and otherwise ""."""
-        while node and node.type in _HEADS:
-            node = node.child_by_field_name(_HEADS[node.type])
-        return self.text(node) if node and node.type == "identifier" else ""
+        while node and (kind := node.type) in _HEADS:
+            node = node.child_by_field_name(_HEADS[kind])
+        return self.text(node) if node and kind == "identifier" else ""
 
     def literal(self, node: Node | None) -> str | None:
         """Return the text of a plain string."""

@@ -14,9 +14,15 @@ from lodemap.model.links import Rule
 from lodemap.model.terms import UNKNOWN, Slot, Space
 
 
+def _expression_statement(r: Reader, node: Node) -> None:
+    if node.child_count == 1:
+        r.read(node.child(0))
+    else:
+        r.read_children(node)
+
+
 def _assignment(r: Reader, node: Node) -> Slot:
-    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-    written = node.child_by_field_name("type")
+    left, written, right = _sides(node)
     if left and right and left.type == "identifier":
         if right.type == "lambda":
             return _named_lambda(r, node, left, right)
@@ -30,6 +36,14 @@ def _assignment(r: Reader, node: Node) -> Slot:
     value = r.read(right)
     bind(r, left, value, node, declared)
     return value
+
+
+def _sides(assignment: Node) -> tuple[Node | None, Node | None, Node | None]:
+    """Split `left: type = right`. Going by position costs half as much as going by field."""
+    if assignment.child_count == 3 and (right := assignment.child(2)) and right.type != "type":
+        return assignment.child(0), None, right
+    field = assignment.child_by_field_name
+    return field("left"), field("type"), field("right")
 
 
 def _declare(r: Reader, statement: Node, name: Node, kind: Kind) -> Definition:
@@ -223,7 +237,7 @@ def _dotted(r: Reader, names: list[Node], use: Use) -> Slot:
 
 
 def _leave(r: Reader, node: Node) -> None:
-    values = [r.read(child) for child in node.named_children]
+    values = [*map(r.read, node.named_children)]
     if node.type == "return_statement":
         r.frame.returns += values
     r.frame.flow.ended = True
@@ -231,12 +245,12 @@ def _leave(r: Reader, node: Node) -> None:
 
 def _assert(r: Reader, node: Node) -> None:
     parts = node.named_children
-    for part in parts:
-        r.read(part)
+    r.read_children(node)
     narrow(r, next(iter(parts), None), True)
 
 
 HANDLERS: Final[dict[str, Handler]] = {
+    "expression_statement": _expression_statement,
     "assignment": _assignment,
     "augmented_assignment": _augmented,
     "type_alias_statement": _type_statement,

@@ -2,10 +2,9 @@
 
 from tree_sitter import Node
 
-from lodemap.languages.python.reader import Frame, Level, Reader, Variable
+from lodemap.languages.python.reader import ASSIGNED, WRITE, Frame, Level, Reader, Variable
 from lodemap.languages.syntax import operands
-from lodemap.model.facts import Kind, Use
-from lodemap.model.links import Rule
+from lodemap.model.facts import Kind
 from lodemap.model.terms import UNKNOWN, Slot, Space
 
 _SEQUENCES = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
@@ -20,9 +19,9 @@ def bind(
         return
     kind = target.type
     if kind == "identifier":
-        _bind_name(r, target, r.terms.by(Rule.ASSIGNED, value), statement, declared)
+        _bind_name(r, target, r.terms.by(ASSIGNED, value), statement, declared)
     elif kind == "attribute":
-        _bind_field(r, target, r.terms.by(Rule.ASSIGNED, value), statement or target, declared)
+        _bind_field(r, target, r.terms.by(ASSIGNED, value), statement or target, declared)
     elif kind in _SEQUENCES:
         items = operands(target)
         from_end = 0
@@ -58,8 +57,8 @@ def is_private(name: str) -> bool:
 def _bind_name(r: Reader, node: Node, value: Slot, statement: Node | None, declared: Slot | None) -> None:
     name, frame = r.text(node), r.frame
     if name in frame.globals:
-        _note(r, r.module, node, statement or node, value, declared)
-        r.refer(Use.WRITE, node, r.terms.name(name, r.globals), name)
+        _note(r, r.module, node, name, statement or node, value, declared)
+        r.refer(WRITE, node, r.terms.name(name, r.globals), name)
     elif frame.level == Level.FUNCTION or statement is None:
         if declared:
             value = frame.declared[name] = declared
@@ -70,8 +69,8 @@ def _bind_name(r: Reader, node: Node, value: Slot, statement: Node | None, decla
         if frame.is_enum and not name.startswith("_"):
             declared = r.terms.instance(frame.cls)
         if name in frame.variables:
-            r.refer(Use.WRITE, node, r.term_of(frame.variables[name].definition), name)
-        variable = _note(r, frame, node, statement, value, declared)
+            r.refer(WRITE, node, r.term_of(frame.variables[name].definition), name)
+        variable = _note(r, frame, node, name, statement, value, declared)
         if frame.level == Level.CLASS:
             r.bind_named(name, r.term_of(variable.definition))
         else:
@@ -83,21 +82,20 @@ def _bind_field(r: Reader, node: Node, value: Slot, statement: Node, declared: S
     receiver, name = r.read(owner), r.text(name_node)
     if name_node is None:
         return
-    field = r.refer(Use.WRITE, name_node, r.terms.member(receiver, name), name)
+    field = r.refer(WRITE, name_node, r.terms.member(receiver, name), name)
     if cls := r.frame.receivers.get(r.text(owner)):
         # Setting a property, or replacing a method on one instance, declares nothing.
         if name in cls.variables or name not in cls.flow.now:
-            _note(r, cls, name_node, statement, value, declared)
+            _note(r, cls, name_node, name, statement, value, declared)
     elif value != UNKNOWN:
         r.narrowed_fields.add(name)
         r.frame.flow.now[field_key(r, owner, receiver, name)] = r.terms.first(value, field)
 
 
 def _note(
-    r: Reader, frame: Frame, node: Node, statement: Node, value: Slot, declared: Slot | None
+    r: Reader, frame: Frame, node: Node, name: str, statement: Node, value: Slot, declared: Slot | None
 ) -> Variable:
     """Add to what a variable holds. Its first assignment is its declaration."""
-    name = r.text(node)
     variable = frame.variables.get(name)
     if variable is None:
         kind = Kind.FIELD if frame.level == Level.CLASS else Kind.VARIABLE

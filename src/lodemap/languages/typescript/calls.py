@@ -19,6 +19,7 @@ _CALLS: Final = frozenset({"call_expression", "new_expression"})
 _TAKES_CONTEXT: Final = (
     FUNCTIONS | _CALLS | {"object", "array", "ternary_expression", "parenthesized_expression"}
 )
+_LIBRARY_METHODS: Final = frozenset({"call", "apply", "bind", "all", "assign"})
 _NO_RECEIVER: Final = frozenset({"this", "null", "undefined"})
 _TEST: Final = re.compile(
     r"(?:[fx]?it|x?test|specify|Deno\.test)(?!\.(?:describe|step|before|after))\b(?![$])"
@@ -80,22 +81,25 @@ def _apply(
 ) -> Slot:
     """Read arguments, the callbacks last, each with the type that the others give its parameter."""
     terms = reader.terms
-    kinds = [argument.type for argument in arguments]
-    values = [
-        UNKNOWN if kind in _TAKES_CONTEXT else reader.read(one)
-        for one, kind in zip(arguments, kinds, strict=True)
-    ]
-    labels = [WILDCARD if kind == "spread_element" else "" for kind in kinds]
-    later = [position for position, kind in enumerate(kinds) if kind in _TAKES_CONTEXT]
-    if expected > EXTERNAL and not FUNCTIONS.isdisjoint(kinds):
+    values: list[Slot] = []
+    labels, sooner, callbacks = [], [], []
+    for position, argument in enumerate(arguments):
+        kind = argument.type
+        labels.append(WILDCARD if kind == "spread_element" else "")
+        values.append(UNKNOWN if kind in _TAKES_CONTEXT else reader.read(argument))
+        if kind in FUNCTIONS:
+            callbacks.append(position)
+        elif kind in _TAKES_CONTEXT:
+            sooner.append(position)
+    if expected > EXTERNAL and callbacks:
         values.append(expected)
         labels.append(RESULT)
     labels = labels if any(labels) else []
-    for position in sorted(later, key=lambda position: kinds[position] in FUNCTIONS):
-        wanted = UNKNOWN
-        if kinds[position] not in _CALLS or _has_callback(arguments[position]):
+    for position in sooner + callbacks:
+        argument, wanted = arguments[position], UNKNOWN
+        if argument.type not in _CALLS or _has_callback(argument):
             wanted = terms.expected(terms.call(function, values, labels, types), position)
-        values[position] = reader.read(arguments[position], wanted)
+        values[position] = reader.read(argument, wanted)
     return terms.call(function, values, labels, types)
 
 
@@ -105,8 +109,8 @@ def _has_callback(call: Node) -> bool:
 
 def _library_call(reader: Reader, callee: Node, arguments: list[Node]) -> Slot | None:
     """Read the built-in methods whose result no declaration in the prelude could express."""
-    method, target = reader.text(callee.child_by_field_name("property")), callee.child_by_field_name("object")
-    if target is None or not arguments:
+    method = reader.text(callee.child_by_field_name("property")) if arguments else ""
+    if method not in _LIBRARY_METHODS or (target := callee.child_by_field_name("object")) is None:
         return None
     if method in ("call", "apply") and _is_function(reader, target, arguments[0]):
         reader.read(arguments[0])

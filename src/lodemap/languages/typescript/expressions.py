@@ -14,6 +14,8 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
 MAX_TUPLE: Final = 6
 """A longer array literal is taken for a list, whose items are not told apart."""
 _MAX_OPTIONS: Final = 32
+_READ: Final = Use.READ
+"""Fetching a member of an enum costs as much as a call."""
 
 
 def named(reader: Reader, node: Node) -> tuple[Slot, Node | None, str]:
@@ -40,7 +42,7 @@ def _member(reader: Reader, node: Node) -> tuple[Slot, Node | None, str]:
     name = reader.text(name_node)
     if name == "exports" and is_module_exports(reader, node):
         return _own_exports(reader), None, ""
-    receiver = reader.field(node, "object")
+    receiver = reader.read(node.child(0))
     if name == "prototype":
         return reader.terms.instance(receiver), None, ""
     return reader.terms.member(receiver, name), name_node, name
@@ -80,13 +82,26 @@ def read_name(reader: Reader, node: Node, use: Use) -> Slot:
     local = reader.find(name) if name_node is node else None
     if local is None or local.is_defined:
         reader.refer(use, name_node, term, name)
-    if reader.narrowings and use is Use.READ:
+    if reader.narrowings and use is _READ:
         return reader.narrowings.get(local or reader.text(node), term)
     return term
 
 
 def _read(reader: Reader, node: Node, _expected: Slot) -> Slot:
-    return read_name(reader, node, Use.READ)
+    return read_name(reader, node, _READ)
+
+
+def _identifier(reader: Reader, node: Node, _expected: Slot) -> Slot:
+    """Do what `read_name` does for the commonest node of all, with one search of the blocks."""
+    name = reader.text(node)
+    local = reader.find(name)
+    if local is None and name == "exports":
+        return _own_exports(reader)
+    if local is None or local.is_defined:
+        term = reader.refer(_READ, node, reader.lookup(name), name)
+    else:
+        term = reader.held_by(local)
+    return reader.narrowings.get(local or name, term)
 
 
 def _super(reader: Reader, _node: Node, _expected: Slot) -> Slot:
@@ -162,7 +177,7 @@ def _qualified(reader: Reader, node: Node, _expected: Slot) -> Slot:
 
 
 HANDLERS: Final[dict[str, Handler]] = {
-    **dict.fromkeys(("identifier", "shorthand_property_identifier"), _read),
+    **dict.fromkeys(("identifier", "shorthand_property_identifier"), _identifier),
     **dict.fromkeys(("member_expression", "subscript_expression"), _read),
     **dict.fromkeys(("parenthesized_expression", "jsx_expression"), _inner),
     **dict.fromkeys(("as_expression", "satisfies_expression", "type_assertion"), _assertion),

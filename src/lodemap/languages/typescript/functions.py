@@ -1,8 +1,9 @@
 """Functions of every form: declarations, methods, overloads, lambdas and function types."""
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
+from msgspec import Struct, structs
 from tree_sitter import Node
 
 from lodemap.languages.syntax import child_of_type, operands
@@ -27,7 +28,7 @@ from lodemap.model.terms import CONSTRUCTOR, EXTERNAL, UNKNOWN, Slot, Space
 _TYPED_PARAMETERS: Final = frozenset({"required_parameter", "optional_parameter"})
 
 
-class ParameterNodes(NamedTuple):
+class ParameterNodes(Struct, frozen=True):
     whole: Node
     pattern: Node
     type: Node | None
@@ -40,7 +41,7 @@ class ParameterNodes(NamedTuple):
         return Passing.OPTIONAL if self.default or self.whole.type == "optional_parameter" else 0
 
 
-class Function(NamedTuple):
+class Function(Struct, frozen=True):
     type_parameters: tuple[Slot, ...]
     parameters: tuple[Parameter, ...]
     returns: Slot
@@ -50,7 +51,7 @@ class Function(NamedTuple):
     """What each parameter holds, declared or not."""
 
 
-class Context(NamedTuple):
+class Context(Struct, frozen=True):
     """What the surroundings tell about a function."""
 
     expected: Slot = UNKNOWN
@@ -137,7 +138,9 @@ def _parameter_name(reader: Reader, nodes: ParameterNodes) -> str:
 def _body(reader: Reader, function: Node, body: Node, expected: Slot) -> Slot:
     """Read a function's code, and return what it is seen to return."""
     frame, terms = reader.frame, reader.terms
-    is_async = child_of_type(function, "async") is not None
+    is_async = b"async" in reader.builder.source[function.start_byte : body.start_byte] and bool(
+        child_of_type(function, "async")
+    )
     frame.expected = reader.awaited(expected) if is_async else expected
     value = reader.read(body, frame.expected)
     if frame.yielded:
@@ -152,7 +155,7 @@ def define_function(
     """Read the function that a symbol stands for, and fill the symbol in."""
     definition, declaration = symbol
     if not reader.is_typed:
-        context = context._replace(tags=jsdoc.tags_before(reader, declaration.start))
+        context = structs.replace(context, tags=jsdoc.tags_before(reader, declaration.start))
     with reader.builder.inside(declaration.id):
         function = read_function(reader, node, context)
     _fill(definition, function)

@@ -6,12 +6,13 @@ Statements, expressions and types share one table of handlers. Each returns the 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Final
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from lodemap.languages.builder import Builder
+from lodemap.languages.syntax import operands
 from lodemap.languages.typescript.names import AWAITED, GLOBALS, exports_of
 from lodemap.model.facts import Declaration, Definition, Kind
 from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
@@ -27,8 +28,7 @@ _WRAPPERS: Final = frozenset(
 )
 
 
-@dataclass(slots=True, eq=False)
-class Local:
+class Local(Struct, eq=False):
     """A name in a block."""
 
     value: Slot = UNKNOWN
@@ -49,8 +49,7 @@ class Local:
     """Where functions go that are assigned to its properties."""
 
 
-@dataclass(slots=True, eq=False)
-class Members:
+class Members(Struct, eq=False):
     """A class or an object that assignments may add to."""
 
     definition: Definition
@@ -58,30 +57,28 @@ class Members:
     instance: Slot
     parent: Slot = UNKNOWN
     """The class that it extends."""
-    fields: dict[str, Definition | None] = field(default_factory=dict)
+    fields: dict[str, Definition | None] = {}
     """Its members so far, with a definition if that learns its type from assignments."""
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     places: Slot
     key: str = ""
     """The scope of its definitions. Most blocks have none and never get one."""
     is_outer: bool = False
     """A file or a namespace, whose variables are symbols."""
     is_function: bool = False
-    locals: dict[str, Local] = field(default_factory=dict)
+    locals: dict[str, Local] = {}
 
 
-@dataclass(slots=True)
-class Frame:
+class Frame(Struct):
     """The function or class body being read."""
 
     this: Slot = UNKNOWN
     members: Members | None = None
     expected: Slot = UNKNOWN
-    returned: list[Slot] = field(default_factory=list)
-    yielded: list[Slot] = field(default_factory=list)
+    returned: list[Slot] = []
+    yielded: list[Slot] = []
 
 
 class Reader:
@@ -232,10 +229,8 @@ def read_children(reader: Reader, node: Node, _expected: Slot = UNKNOWN) -> Slot
 
 
 def first_operand(node: Node | None) -> Node | None:
-    for child in node.named_children if node else ():
-        if not child.is_extra:
-            return child
-    return None
+    first = node.named_child(0) if node and node.named_child_count else None
+    return next(iter(operands(node)), None) if first and first.is_extra else first
 
 
 def unwrapped(node: Node) -> Node:

@@ -28,6 +28,7 @@ _FUNCTIONS: Final = frozenset(
     {"function_declaration", "generator_function_declaration", "function_signature"}
 )
 _TYPES_ONLY: Final = frozenset({"interface_declaration", "type_alias_declaration"})
+_WRAPPING: Final = frozenset({"export_statement", "ambient_declaration"})
 _NAMESPACES: Final = frozenset({"internal_module", "module"})
 
 
@@ -45,7 +46,12 @@ def _core(statement: Node) -> Node:
 
 
 def read_statements(reader: Reader, statements: Sequence[Node]) -> None:
-    cores = [_core(statement) for statement in statements]
+    kinds = [statement.type for statement in statements]
+    if _DECLARING.isdisjoint(kinds):
+        for statement in statements:
+            reader.read(statement)
+        return
+    cores = [_core(one) if kind in _WRAPPING else one for one, kind in zip(statements, kinds, strict=True)]
     kinds = [core.type for core in cores]
     for core, kind in zip(cores, kinds, strict=True):
         if kind in _VARIABLES:
@@ -210,6 +216,7 @@ _DECLARERS: Final[dict[str, Callable[[Reader, Node, Node, Node, str], Slot]]] = 
     "enum_declaration": declare_enum,
     **dict.fromkeys(_NAMESPACES, _namespace),
 }
+_DECLARING: Final = _VARIABLES | _FUNCTIONS | _WRAPPING | frozenset(_DECLARERS)
 
 HANDLERS: Final[dict[str, Handler]] = {
     **dict.fromkeys(("statement_block", "switch_body", "for_statement"), _block),
