@@ -103,14 +103,10 @@ class Builder:
         opens = opens or f"{self.path}//{local_id}"
         starts, at, start, end = self._line_starts, name_node.start_byte, node.start_byte, node.end_byte
         line = bisect_right(starts, at)
-        column = at - starts[line - 1]
-        first = line if at - column <= start <= at else bisect_right(starts, start)
-        last = line if at < end <= starts[line] else bisect_right(starts, end - 1)
+        position = line, at - starts[line - 1], bisect_right(starts, start), bisect_right(starts, end - 1)
         text = self.source[start:end]
         checksum = crc32(text.replace(b"\r\n", b"\n") if self._has_crlf else text)
-        declaration = Declaration(
-            local_id, name, kind, parent, scope, opens, line, column, first, last, start, end, checksum
-        )
+        declaration = Declaration(local_id, name, kind, parent, scope, opens, *position, start, end, checksum)
         self._declarations.append(declaration)
         return self.add(Definition(scope, name, kind, local_id, opens=opens)), declaration
 

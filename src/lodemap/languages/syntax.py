@@ -50,4 +50,8 @@ def child_of_type(node: Node, *types: str) -> Node | None:
 
 def operands(node: Node | None) -> list[Node]:
     """List the named children without the comments, which may stand anywhere."""
-    return [*filterfalse(_is_extra, node.named_children)] if node else []
+    count = node.named_child_count if node else 0
+    # `named_children` also makes a node of each bracket and comma.
+    if node and count == 1 and (only := node.named_child(0)) and not only.is_extra:
+        return [only]
+    return [*filterfalse(_is_extra, node.named_children)] if node and count else []

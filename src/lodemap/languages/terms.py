@@ -93,7 +93,7 @@ class Terms:
 
     def union(self, options: Iterable[Slot]) -> Slot:
         """Any of these. It also serves for an intersection, which has the members of all."""
-        known = tuple(filter(None, options))
+        known = tuple(filter(None, options))  # UNKNOWN is 0.
         if len(known) > 1 and len(known := tuple(dict.fromkeys(known))) > 1:
             return self._add((Op.UNION, "", 0, known))
         return known[0] if known else UNKNOWN

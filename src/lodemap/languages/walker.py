@@ -1,7 +1,6 @@
 """One pass over a syntax tree, by a table of handlers."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from tree_sitter import Node
@@ -33,6 +32,9 @@ class Walker(Builder):
         return (self._by_kind.get(node.kind_id) or self._handler(node))(self, node) or UNKNOWN
 
     def read_children(self, node: Node) -> None:
+        if node.named_child_count == 1:
+            self.read(node.named_child(0))
+            return
         for child in node.named_children:
             (self._by_kind.get(child.kind_id) or self._handler(child))(self, child)
 
@@ -83,22 +85,34 @@ class BlockWalker(Walker):
         self.locals: dict[str, Slot] = {}
         self.type_variables: dict[str, Slot] = {}
 
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        """Let the locals and type parameters that are bound inside end with it."""
-        outer = self.locals, self.type_variables
-        self.locals, self.type_variables = self.locals.copy(), self.type_variables.copy()
-        yield
-        self.locals, self.type_variables = outer
+    def block(self) -> "_Block":
+        """Let the locals and type parameters that are bound inside a `with` end with it."""
+        return _Block(self)
 
     def read_block(self, node: Node) -> Slot:
         """Read the children in a block of their own, and return the value of the last."""
-        value, outer = UNKNOWN, (self.locals, self.type_variables)
-        self.locals, self.type_variables = self.locals.copy(), self.type_variables.copy()
-        for child in node.named_children:
-            value = value if child.is_extra and not child.is_error else self.read(child)
-        self.locals, self.type_variables = outer
+        value = UNKNOWN
+        with _Block(self):
+            for child in node.named_children:
+                value = value if child.is_extra and not child.is_error else self.read(child)
         return value
+
+
+class _Block:
+    """Written out because `contextmanager` costs five times as much."""
+
+    __slots__ = ("_outer", "_walker")
+
+    def __init__(self, walker: BlockWalker) -> None:
+        self._walker = walker
+
+    def __enter__(self) -> None:
+        walker = self._walker
+        self._outer = walker.locals, walker.type_variables
+        walker.locals, walker.type_variables = walker.locals.copy(), walker.type_variables.copy()
+
+    def __exit__(self, *_: object) -> None:
+        self._walker.locals, self._walker.type_variables = self._outer
 
 
 def set_parameters(

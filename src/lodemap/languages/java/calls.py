@@ -7,7 +7,7 @@ from tree_sitter import Node
 from lodemap.languages.java.classes import anonymous
 from lodemap.languages.java.expressions import qualified_super, receiver
 from lodemap.languages.java.members import OBJECT_METHODS, bind_parameters
-from lodemap.languages.java.reader import Reader
+from lodemap.languages.java.reader import CALL, Reader
 from lodemap.languages.java.types import string_content, type_arguments, type_name
 from lodemap.languages.syntax import operands
 from lodemap.languages.walker import Expecting
@@ -48,14 +48,15 @@ def _invoke(r: Reader, node: Node, target: Slot | None, expected: Slot) -> Slot:
     callee = r.named(name, Space.METHOD) if target is None else terms.member(target, name, Space.METHOD)
     if is_universal and callee:
         callee = terms.first(callee, terms.member(r.builtin("Object"), name, Space.METHOD))
-    types = type_arguments(r, node.child_by_field_name("type_arguments"))
+    # Only `a.<T>f()` has more children than `a.f()`.
+    types = type_arguments(r, node.child_by_field_name("type_arguments")) if node.child_count > 4 else []
     if name in _COLLECTING:
         call = r.apply(callee, operands(arguments), _TAKE_EXPECTED, types=types, result=expected)
     else:
         call = r.call(callee, arguments, types, expected)
     if name in _REFLECTION and target is not None:
         _reflection(r, node, name, target)
-    r.refer(Use.CALL, name_node, call, name)
+    r.refer(CALL, name_node, call, name)
     return r.builtin("Class", target) if target and is_universal and name == "getClass" else call
 
 

@@ -4,7 +4,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.java.reader import Handler, Reader
+from lodemap.languages.java.reader import READ, Handler, Reader
 from lodemap.languages.java.types import type_name
 from lodemap.languages.syntax import operands
 from lodemap.model.facts import Use
@@ -14,29 +14,31 @@ _VALUE_OR_TYPE: Final = Space.VALUE | Space.TYPE
 _GIVES_BOOLEAN: Final = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
-def _identifier(r: Reader, node: Node, use: Use = Use.READ, space: int = Space.VALUE) -> Slot:
+def _identifier(r: Reader, node: Node, use: Use = READ, space: int = Space.VALUE) -> Slot:
     name = r.text(node)
     local = r.locals.get(name)
     return r.refer(use, node, r.named(name, space), name) if local is None else local
 
 
-def _field_access(r: Reader, node: Node, use: Use = Use.READ, space: int = Space.VALUE) -> Slot:
-    head, name = node.children[0], node.children[-1]
-    if name.type == "this":
+def _field_access(r: Reader, node: Node, use: Use = READ, space: int = Space.VALUE) -> Slot:
+    head, name = node.child(0) or node, node.child(node.child_count - 1) or node
+    kind = name.type
+    if kind == "this":
         return _enclosing(r, head)[1]
-    if name.type == "super":
+    if kind == "super":
         return qualified_super(r, head)
     target = qualified_super(r, head) if node.child_count == 5 and node.children[2].type == "super" else None
-    term = r.terms.member(receiver(r, head) if target is None else target, r.text(name), space)
-    return r.refer(use, name, term)
+    text = r.text(name)
+    term = r.terms.member(receiver(r, head) if target is None else target, text, space)
+    return r.refer(use, name, term, text)
 
 
 def receiver(r: Reader, node: Node) -> Slot:
     """Read what stands before a dot, which may also be a type or a package."""
     kind = node.type
     if kind == "identifier":
-        return _identifier(r, node, Use.READ, _VALUE_OR_TYPE)
-    return _field_access(r, node, Use.READ, _VALUE_OR_TYPE) if kind == "field_access" else r.read(node)
+        return _identifier(r, node, READ, _VALUE_OR_TYPE)
+    return _field_access(r, node, READ, _VALUE_OR_TYPE) if kind == "field_access" else r.read(node)
 
 
 def _enclosing(r: Reader, node: Node) -> tuple[Slot, Slot]:

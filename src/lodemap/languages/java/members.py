@@ -1,8 +1,8 @@
 """Methods, constructors and fields."""
 
-from typing import Final, NamedTuple
+from typing import Final
 
-from msgspec import structs
+from msgspec import Struct, structs
 from tree_sitter import Node
 
 from lodemap.languages.java.reader import Handler, Reader
@@ -24,7 +24,7 @@ _LOMBOK_GETTERS: Final = frozenset({"Getter", "Data", "Value"})
 _LOMBOK_SETTERS: Final = frozenset({"Setter", "Data"})
 
 
-class Modifiers(NamedTuple):
+class Modifiers(Struct, frozen=True):
     words: list[str]
     annotations: list[Node]
     start: int
@@ -99,7 +99,8 @@ def _method(r: Reader, node: Node) -> None:
     kind = Kind.CONSTRUCTOR if result is None else Kind.METHOD
     definition, declaration = r.declare(node, node.child_by_field_name("name") or node, kind, r.frame.scope)
     modifiers = modifiers_of(node)
-    describe(r, node, declaration, modifiers, body.start_byte if body else node.end_byte)
+    head_end = body.start_byte if body else node.end_byte
+    describe(r, node, declaration, modifiers, head_end)
     declaration.returns = r.text(result)
     declaration.is_test = _is_test(r, declaration, modifiers)
     definition.name = declaration.name if result else CONSTRUCTOR
@@ -116,7 +117,8 @@ def _method(r: Reader, node: Node) -> None:
         set_parameters(definition, declaration, bind_parameters(r, written))
         accept_array(r, definition)
         r.returns, r.returned = definition.value, []
-        r.read(child_of_type(node, "throws"))
+        if r.source.find(b"throws", node.start_byte, head_end) >= 0:
+            r.read(child_of_type(node, "throws"))
         r.read(body or node.child_by_field_name("value"))
     r.returns, r.returned = outer
 

@@ -9,12 +9,15 @@ from tree_sitter import Node
 from lodemap.languages.java.conversions import ARRAY
 from lodemap.languages.syntax import operands
 from lodemap.languages.walker import BlockWalker, Expecting, Handlers
+from lodemap.model.facts import Use
 from lodemap.model.terms import EXTERNAL, UNKNOWN, Slot, Space
 
 ROOT: Final = "/java/"
 """The default package, and the scope around all others."""
 LANG: Final = "/java/java.lang"
 
+# Fetching a member of an enum costs as much as a call, and these are fetched for most nodes.
+CALL, READ, TYPE = Use.CALL, Use.READ, Use.TYPE
 Handler = Callable[["Reader", Node], Slot | None]
 
 
@@ -79,7 +82,8 @@ class Reader(BlockWalker):
         return self.apply(callee, nodes, expecting, types=types, result=result)
 
     def _has_function(self, node: Node) -> bool:
-        return self.contains(node, b"->") or self.contains(node, b"::")
+        text = self.source[node.start_byte : node.end_byte]
+        return b"->" in text or b"::" in text
 
     def contains(self, node: Node, text: bytes) -> bool:
         return self.source.find(text, node.start_byte, node.end_byte) >= 0
@@ -101,7 +105,7 @@ class Reader(BlockWalker):
 
     def named(self, name: str, space: int) -> Slot:
         """Look for a name that is no local variable or type parameter."""
-        frame = self.frame
+        frame, is_package = self.frame, False
         if space & Space.TYPE:
             # An illegal name keeps local classes apart from variables, and ends with their block.
             if local := self.locals.get(f"class {name}"):
@@ -109,7 +113,7 @@ class Reader(BlockWalker):
             # No one imports a type that an inherited one hides, so the ancestors need no search.
             if name in self.imported and name not in frame.nested and space == Space.TYPE:
                 return self.terms.name(name, self._file, space)
-        is_package = bool(space & Space.TYPE) and name[:1].islower()
+            is_package = name[:1].islower()
         places = frame.places.get(is_package)
         if places is None:
             places = frame.places[is_package] = self._places(is_package)

@@ -4,7 +4,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.java.reader import Handler, Reader
+from lodemap.languages.java.reader import TYPE, Handler, Reader
 from lodemap.languages.syntax import child_of_type, operands
 from lodemap.model.facts import Use
 from lodemap.model.links import Rule
@@ -20,7 +20,7 @@ def type_name(r: Reader, node: Node) -> tuple[Node, Slot, list[Slot]]:
     if kind in _QUALIFIED and len(parts := operands(node)) > 1:
         last, around, _ = type_name(r, parts[0])
         if not r.text(last)[:1].islower():
-            r.refer(Use.TYPE, last, around)
+            r.refer(TYPE, last, around)
         return parts[-1], r.terms.member(around, r.text(parts[-1]), Space.TYPE), []
     if kind == "generic_type" and len(parts := operands(node)) > 1:
         last, term, _ = type_name(r, parts[0])
@@ -34,12 +34,12 @@ def type_name(r: Reader, node: Node) -> tuple[Node, Slot, list[Slot]]:
 
 
 def type_arguments(r: Reader, node: Node | None) -> list[Slot]:
-    return [r.read(argument) for argument in operands(node)]
+    return [r.read(argument) for argument in operands(node)] if node else []
 
 
 def class_type(r: Reader, node: Node) -> Slot:
     last, term, arguments = type_name(r, node)
-    return r.terms.instance(r.refer(Use.TYPE, last, term), arguments)
+    return r.terms.instance(r.refer(TYPE, last, term), arguments)
 
 
 def _simple(r: Reader, node: Node) -> Slot:
@@ -47,7 +47,7 @@ def _simple(r: Reader, node: Node) -> Slot:
     if name == "var":
         return UNKNOWN
     return r.type_variables.get(name) or r.terms.instance(
-        r.refer(Use.TYPE, node, r.named(name, Space.TYPE), name)
+        r.refer(TYPE, node, r.named(name, Space.TYPE), name)
     )
 
 
@@ -69,8 +69,11 @@ def _last_child(r: Reader, node: Node) -> Slot:
 
 def type_parameters(r: Reader, declaration: Node) -> tuple[Slot, ...]:
     """Bind the type parameters of a class or a method in the current block."""
+    parameters = declaration.child_by_field_name("type_parameters")
+    if parameters is None:
+        return ()
     bounds = {}
-    for parameter in operands(declaration.child_by_field_name("type_parameters")):
+    for parameter in operands(parameters):
         name = r.text(child_of_type(parameter, "type_identifier"))
         bounds[name] = operands(child_of_type(parameter, "type_bound"))
         # Inside the bounds, as in `B extends Builder<B>`, a parameter has its erased type.
@@ -95,7 +98,7 @@ def _erased(r: Reader, node: Node) -> Slot:
 
 def _annotation(r: Reader, node: Node) -> None:
     last, term, _ = type_name(r, node.child_by_field_name("name") or node)
-    r.refer(Use.TYPE, last, term)
+    r.refer(TYPE, last, term)
     for argument in operands(node.child_by_field_name("arguments")):
         if key := argument.child_by_field_name("key"):
             r.refer(Use.READ, key, r.terms.member(term, r.text(key), Space.METHOD))

@@ -89,7 +89,7 @@ def _attribute(r: Reader, node: Node) -> Slot:
 def _subscript(r: Reader, node: Node) -> Slot:
     owner, *keys = operands(node)
     container = r.read(owner)
-    values = [*map(r.read, keys)]
+    values = [r.read(key) for key in keys]
     kind = keys[0].type if keys else ""
     if kind == "slice":
         return container
@@ -114,7 +114,7 @@ def _plain_value(r: Reader, node: Node) -> Slot:
 
 
 def _inner(r: Reader, node: Node) -> Slot:
-    return r.terms.union([*map(r.read, node.named_children)])
+    return r.terms.union([r.read(child) for child in node.named_children])
 
 
 def _binary(r: Reader, node: Node) -> Slot:

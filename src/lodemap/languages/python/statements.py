@@ -14,13 +14,6 @@ from lodemap.model.links import Rule
 from lodemap.model.terms import UNKNOWN, Slot, Space
 
 
-def _expression_statement(r: Reader, node: Node) -> None:
-    if node.child_count == 1:
-        r.read(node.child(0))
-    else:
-        r.read_children(node)
-
-
 def _assignment(r: Reader, node: Node) -> Slot:
     left, written, right = _sides(node)
     if left and right and left.type == "identifier":
@@ -237,7 +230,7 @@ def _dotted(r: Reader, names: list[Node], use: Use) -> Slot:
 
 
 def _leave(r: Reader, node: Node) -> None:
-    values = [*map(r.read, node.named_children)]
+    values = [r.read(child) for child in node.named_children]
     if node.type == "return_statement":
         r.frame.returns += values
     r.frame.flow.ended = True
@@ -250,7 +243,6 @@ def _assert(r: Reader, node: Node) -> None:
 
 
 HANDLERS: Final[dict[str, Handler]] = {
-    "expression_statement": _expression_statement,
     "assignment": _assignment,
     "augmented_assignment": _augmented,
     "type_alias_statement": _type_statement,

@@ -29,7 +29,8 @@ def type_parameters(reader: Reader, node: Node, label: str) -> tuple[Slot, ...]:
 
 
 def type_arguments(reader: Reader, node: Node) -> list[Slot]:
-    return [reader.read(argument) for argument in operands(node.child_by_field_name("type_arguments"))]
+    written = node.child_by_field_name("type_arguments")
+    return [reader.read(argument) for argument in operands(written)] if written else []
 
 
 def type_name(reader: Reader, node: Node, use: Use = Use.TYPE, space: int = Space.TYPE) -> Slot:

@@ -35,7 +35,8 @@ def _call(reader: Reader, node: Node, expected: Slot) -> Slot:
     written = node.child_by_field_name("arguments")
     arguments = [written] if written and written.type == "template_string" else operands(written)
     kind = callee.type
-    if kind in ("import", "identifier") and (module := loaded_module(reader, node)):
+    may_load = reader.builder.source.startswith((b"require", b"import"), callee.start_byte)
+    if may_load and kind in ("import", "identifier") and (module := loaded_module(reader, node)):
         return reader.builtin("Promise", module) if kind == "import" else module
     if kind in ("await_expression", "unary_expression"):
         # The grammar reads `await f<T>(x)` as a call of `await f`.

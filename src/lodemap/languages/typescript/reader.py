@@ -223,8 +223,11 @@ class Reader:
 
 
 def read_children(reader: Reader, node: Node, _expected: Slot = UNKNOWN) -> Slot:
-    for child in node.named_children:
-        reader.read(child)
+    if node.named_child_count == 1:
+        reader.read(node.named_child(0))
+    else:
+        for child in node.named_children:
+            reader.read(child)
     return UNKNOWN
 
 
