@@ -1,5 +1,6 @@
 """All the indexes on this machine, and keeping their folder within its size."""
 
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -36,7 +37,7 @@ class Cached(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return _size(self.path)
+        return _size(_files_of(self.path))
 
 
 class Pruned(Struct):
@@ -53,7 +54,7 @@ def cap_bytes() -> int:
 
 
 def total_size() -> int:
-    return sum(_size(path) for path in repositories_folder().glob("*/*.db"))
+    return _size(list(repositories_folder().glob("*/*")))
 
 
 def cached_indexes() -> list[Cached]:
@@ -151,8 +152,9 @@ def _unlink(file: Path) -> None:
         file.unlink()
 
 
-def _files_of(database: Path) -> list[Path]:
-    return [database.with_name(database.name + ending) for ending in ("", "-wal", "-shm")]
+def _files_of(index: Path) -> list[Path]:
+    """List an index's files: its own, its logs, and those of `Places.beside_index`."""
+    return list(index.parent.glob(f"*{glob.escape(index.name.removeprefix('index'))}*"))
 
 
 def _statuses(files: list[Path]) -> Iterator[os.stat_result]:
@@ -161,8 +163,8 @@ def _statuses(files: list[Path]) -> Iterator[os.stat_result]:
             yield file.stat()
 
 
-def _size(database: Path) -> int:
-    return sum(status.st_size for status in _statuses(_files_of(database)))
+def _size(files: list[Path]) -> int:
+    return sum(status.st_size for status in _statuses(files))
 
 
 def _last_used(index: Path) -> float:

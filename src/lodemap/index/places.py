@@ -18,6 +18,10 @@ class Places(Struct, frozen=True):
     """Shared likewise. This and the ledger cannot be made again, and lie outside the cache."""
     ledger: Path
 
+    def beside_index(self, purpose: str) -> Path:
+        """Name a further cache of this worktree, which is counted and dropped together with its index."""
+        return self.index.with_name(self.index.name.replace("index", purpose, 1))
+
 
 def repositories_folder() -> Path:
     return cache_folder() / "repositories"

@@ -8,7 +8,7 @@ import apsw
 from lodemap.index.state import State
 from lodemap.repo.repository import Repository
 from lodemap.repo.stamps import ROOT_KEY, is_file
-from lodemap.repo.sweep import Sweep, sweep
+from lodemap.repo.sweep import Sweep, is_restless, sweep
 
 if TYPE_CHECKING:
     from lodemap.repo.watcher import Watcher
@@ -26,6 +26,7 @@ class Sweeper:
         self._written = 0
         self._stamps: dict[str, int] = {}
         self._folders: set[str] = set()
+        self._restless: set[str] | None = None
 
     def close(self) -> None:
         if self._watcher:
@@ -35,7 +36,7 @@ class Sweeper:
     def sweep(self, db: apsw.Connection, state: State) -> Sweep:
         if self._written != state.written:
             self._written, self._stamps = state.written, dict(db.execute("SELECT path, stamp FROM stamps"))
-            self._folders = set()
+            self._folders, self._restless = set(), None
         return sweep(self._repository, self._stamps, self._suspects())
 
     def settle(self, swept: Sweep, before: State | None, after: State) -> None:
@@ -49,6 +50,12 @@ class Sweeper:
                 self._stamps.pop(key, None)
             else:
                 self._stamps[key] = stamp
+            if self._restless is not None:
+                (
+                    self._restless.add
+                    if stamp is not None and is_restless(key, stamp)
+                    else self._restless.discard
+                )(key)
         self._written = after.written
         if self._watcher:
             self._watcher.settle()
@@ -61,7 +68,9 @@ class Sweeper:
                 from lodemap.repo.watcher import Watcher
 
                 self._watcher = Watcher(self._repository.root)
-            return self._watcher.touched(self._known_folders())
+            if self._restless is None:
+                self._restless = {key for key, stamp in self._stamps.items() if is_restless(key, stamp)}
+            return self._watcher.touched(self._known_folders()) | self._restless
         except OSError:
             self.close()
             self._watch = "off"

@@ -6,7 +6,7 @@ the two is finished by the next.
 """
 
 from array import array
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from typing import Final
@@ -40,7 +40,7 @@ from lodemap.repo.config import Config
 from lodemap.repo.repository import Repository
 from lodemap.repo.sweep import Sweep, is_file
 
-_FEW_KEYS: Final = 24
+_FEW_KEYS: Final = 8
 _ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending")
 
 
@@ -194,14 +194,13 @@ class Updater:
         self._changed_keys.update(
             key for key, was in self._namespaces.items() if was != is_defined(self._db, key)
         )
-        if self._changed_keys:
-            asked = _matcher(self._changed_keys)
-            askers = [
-                (file,)
-                for file, lookups in self._db.execute("SELECT file, lookups FROM linked")
-                if asked(lookups)
-            ]
-            self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
+        keys = self._changed_keys
+        # Searching the bytes is far quicker than unpacking them, and rarely finds anything.
+        packed = [array("I", [key]).tobytes() for key in keys] if len(keys) <= _FEW_KEYS else []
+        where = " OR ".join(["instr(lookups, ?)"] * len(packed)) or bool(keys)
+        rows = self._db.execute(f"SELECT file, lookups FROM linked WHERE {where}", packed)
+        askers = [(file,) for file, lookups in rows if not keys.isdisjoint(array("I", lookups))]
+        self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", askers)
 
     def _lost_languages(self) -> tuple[str, ...]:
         where = "skipped != '' AND skipped GLOB 'the grammar *'"
@@ -228,16 +227,3 @@ class Updater:
             db.execute(schema.LINK_INDEXES)
             db.execute("DELETE FROM pending")
         return tuple(pending.values())
-
-
-def _matcher(keys: set[int]) -> Callable[[bytes], bool]:
-    """Make a test for whether packed lookups hold one of the keys."""
-
-    def exactly(lookups: bytes) -> bool:
-        return not keys.isdisjoint(array("I", lookups))
-
-    if len(keys) > _FEW_KEYS:
-        return exactly
-    # Searching the bytes is far quicker than unpacking them, and rarely finds anything.
-    packed: Collection[bytes] = [array("I", [key]).tobytes() for key in keys]
-    return lambda lookups: any(map(lookups.__contains__, packed)) and exactly(lookups)

@@ -6,6 +6,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -81,6 +82,8 @@ class Workers:
         pool = self._pool = self._pool or ProcessPoolExecutor(
             self._count, initializer=_start_worker, initargs=(os.getpid(),)
         )
+        # loky replaces a worker that has grown much, which costs a stage only what it had remembered.
+        warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
         run = time.monotonic_ns()
         futures = (pool.submit(_work, run, make_stage, batch) for batch in batches)
         try:

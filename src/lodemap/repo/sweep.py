@@ -21,7 +21,7 @@ from lodemap.repo.stamps import (
     split_input_key,
 )
 
-__all__ = ["Sweep", "is_file", "sweep"]
+__all__ = ["Sweep", "is_file", "is_restless", "sweep"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Sweep:
 def sweep(repository: Repository, known: Mapping[str, int], suspects: Collection[str] | None = None) -> Sweep:
     """Compare the working tree with `known`, the stamps that earlier sweeps gave.
 
-    If `suspects` is given, no other path in the tree has been touched since the last sweep.
+    If `suspects` is given, it holds every path touched since the last sweep, and the restless keys.
     """
     if not repository.root.is_dir():
         raise UnavailableError(f"{repository.root} no longer exists")
@@ -76,18 +76,20 @@ def _examine(key: str, old: int, stamper: Stamper) -> tuple[int, bool]:
     return stamp, stamp != old or stamp == DOUBT
 
 
+def is_restless(key: str, stamp: int) -> bool:
+    """Tell whether an entry needs a look although no watcher names it."""
+    return not stamp & 1 or key[0] == "/"
+
+
 def _suspected(known: Mapping[str, int], suspects: Collection[str]) -> Iterable[tuple[str, int]]:
-    """Return the entries that need a look although a watcher names all that was touched."""
-    paths = {path.rstrip("/") for path in suspects}
+    """Return the suspects' entries, and those of the folders around them."""
+    paths = {path if path[:1] == "/" else path.rstrip("/") for path in suspects}
     if "" in paths:
         return known.items()
     # When a folder is replaced, a watcher names only the folder.
-    folders = tuple(f"{path}/" for path in paths if f"{path}/" in known)
-    for path in list(paths):
+    if folders := tuple(f"{path}/" for path in paths if f"{path}/" in known):
+        paths.update(key for key in known if key.startswith(folders))
+    for path in [path for path in paths if path[0] != "/"]:
         while path := parent_of(path):
             paths.add(path)
-    return [
-        (key, stamp)
-        for key, stamp in known.items()
-        if not stamp & 1 or key[0] == "/" or key in paths or key.startswith(folders)
-    ]
+    return [(key, known[key]) for key in sorted(paths) if key in known]

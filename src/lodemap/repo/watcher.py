@@ -36,6 +36,7 @@ class Watcher:
         self._folders: dict[int, str] = {}
         self._watches: dict[str, int] = {}
         self._touched: set[str] = set()
+        self._covered: set[str] | None = None
 
     def close(self) -> None:
         self._inotify.close()
@@ -44,15 +45,18 @@ class Watcher:
         """Return the paths that may have changed since `settle`. A folder stands for all below it.
 
         Args:
-            folders: Those that matter, each "" or with a final "/".
+            folders: Those that matter, each "" or with a final "/". Pass a new set whenever they change.
         """
         self._read_events()
-        for folder in folders - self._watches.keys():
+        unwatched = set() if folders is self._covered else folders - self._watches.keys()
+        for folder in unwatched:
             # It may have changed before its watch began.
             self._touched.add(folder)
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 watch = self._inotify.add_watch(f"{self._root}/{disk_name(folder)}", _MASK)
                 self._watches[folder], self._folders[watch] = watch, folder
+        if folders is not self._covered and unwatched <= self._watches.keys():
+            self._covered = folders
         return self._touched
 
     def _read_events(self) -> None:
@@ -71,6 +75,7 @@ class Watcher:
         """Forget the watches from a folder down, as its path no longer means what they watch."""
         if top in self._watches:
             self._touched.add(top)
+            self._covered = None
             for folder in [folder for folder in self._watches if folder.startswith(top)]:
                 watch = self._watches.pop(folder)
                 self._folders.pop(watch, None)
