@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from lodemap.repo.repository import Repository
-from lodemap.repo.sweep import is_file, sweep
+from lodemap.repo.sweep import is_file, is_restless, sweep
 
 
 class Tree:
@@ -33,6 +33,8 @@ class Tree:
         self.git("commit", "-qm", "Change", "--allow-empty")
 
     def sweep(self, suspects=None):
+        if suspects is not None:
+            suspects = [*suspects, *(key for key, stamp in self.known.items() if is_restless(key, stamp))]
         result = sweep(Repository.find(self.root), self.known, suspects)
         self.known = {key: stamp for key, stamp in (self.known | result.changes).items() if stamp is not None}
         return result

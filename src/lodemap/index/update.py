@@ -7,7 +7,7 @@ the two is finished by the next.
 
 from array import array
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from typing import Final
 
@@ -66,12 +66,11 @@ class Updater:
         self._is_first = False
         self._changes: list[Change] = []
 
-    def run(self, state: State, swept: Sweep, is_first: bool) -> Update:
+    def run(self, workers: Workers, state: State, swept: Sweep, is_first: bool) -> Update:
         self._is_first = is_first
-        with closing(Workers()) as workers:
-            with writing(self._db):
-                parsed = self._store_files(workers, state, swept)
-            linked = self._link(workers)
+        with writing(self._db):
+            parsed = self._store_files(workers, state, swept)
+        linked = self._link(workers)
         changed = [one.path for one in self._changes if one.change != "removed"]
         removed = sorted(one.path for one in self._changes if one.change == "removed")
         return Update(parsed, tuple(changed), tuple(removed), linked)

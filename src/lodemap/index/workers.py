@@ -10,6 +10,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Final, Protocol, TypeVar
 
@@ -41,6 +42,19 @@ class Workers:
         self._count = min(os.cpu_count() or 1, MAX_WORKERS)
         self._pool: Executor | None = None
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+
+    def start(self) -> "Executor":
+        """Start the processes. Calling this early lets them load while the caller finds their work."""
+        if self._pool is None:
+            # Loaded late, as few updates need it. Unlike the standard pool, it neither forks a server
+            # that has threads nor runs the user's main script again.
+            from loky import ProcessPoolExecutor
+
+            # It replaces a worker that has grown much, which costs a stage only what it had remembered.
+            warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
+            self._pool = ProcessPoolExecutor(self._count, initializer=_start_worker, initargs=(os.getpid(),))
+            self._pool.submit(int)
+        return self._pool
 
     def close(self) -> None:
         if self._pool:
@@ -75,15 +89,9 @@ class Workers:
         batches: list[Sequence[Item]],
         meanwhile: Callable[[], None],
     ) -> Iterator[Result]:
-        # Loaded late, as few updates need it. Unlike the standard pool, it neither forks a server
-        # that has threads nor runs the user's main script again.
-        from loky import BrokenProcessPool, ProcessPoolExecutor
+        from loky import BrokenProcessPool
 
-        pool = self._pool = self._pool or ProcessPoolExecutor(
-            self._count, initializer=_start_worker, initargs=(os.getpid(),)
-        )
-        # loky replaces a worker that has grown much, which costs a stage only what it had remembered.
-        warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", module="loky")
+        pool = self.start()
         run = time.monotonic_ns()
         futures = (pool.submit(_work, run, make_stage, batch) for batch in batches)
         try:
@@ -109,6 +117,7 @@ def _work(run: int, make_stage: Callable[[], Stage[Item, Result]], batch: Sequen
 
 
 def _start_worker(parent: int) -> None:
+    import_module("lodemap.index.reading")
     sys.setrecursionlimit(RECURSION_LIMIT)
     # Nearly all that a stage allocates stays alive, so frequent collections find nothing.
     gc.set_threshold(200_000, 30, 30)

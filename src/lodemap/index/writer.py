@@ -1,7 +1,7 @@
 """All that the holder of the writer's lock does: start anew if need be, update, and keep the books."""
 
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Final
 
 import apsw
@@ -16,12 +16,14 @@ from lodemap.index.records import Progress, Update
 from lodemap.index.state import Run, State, load_state, save_state
 from lodemap.index.update import Updater
 from lodemap.index.version import version
+from lodemap.index.workers import INLINE_FILES, Workers
 from lodemap.model.errors import UnavailableError
 from lodemap.repo.config import load_config
 from lodemap.repo.repository import Repository
 from lodemap.repo.sweep import Sweep, sweep
 
 KEPT_RUNS: Final = 10
+_GIT_BYTES_A_FILE: Final = 150
 _LARGE_UPDATE: Final = 100
 _REVISIONS_BETWEEN_CLEANUPS: Final = 200
 
@@ -42,17 +44,27 @@ class Writer:
         started = time.time()
         config = load_config(self._repository.root)
         anew = None
-        if state is None or swept is None or state.roles != config.role_digest:
-            swept = anew = sweep(self._repository, {})
-            state = self._start_anew(config.role_digest, state.revision if state else 0)
-        # `checkpoint` does it instead, at moments when that keeps nobody waiting.
-        self._db.wal_autocheckpoint(0)
-        updater = Updater(self._repository, self._places, config, self._db, self._facts, progress)
-        update = updater.run(state, swept, is_first=anew is not None)
+        with closing(Workers()) as workers:
+            if state is None or swept is None or state.roles != config.role_digest:
+                if self._tracks_many_files():
+                    workers.start()
+                swept = anew = sweep(self._repository, {})
+                state = self._start_anew(config.role_digest, state.revision if state else 0)
+            # `checkpoint` does it instead, at moments when that keeps nobody waiting.
+            self._db.wal_autocheckpoint(0)
+            updater = Updater(self._repository, self._places, config, self._db, self._facts, progress)
+            update = updater.run(workers, state, swept, is_first=anew is not None)
         if update != Update():
             self._keep_books(update, trigger, started)
         checkpoint(self._db)
         return update, anew
+
+    def _tracks_many_files(self) -> bool:
+        """Tell from the size of git's own index, before anything is listed."""
+        git_dir = self._repository.git_dir
+        with suppress(OSError):
+            return bool(git_dir and (git_dir / "index").stat().st_size > INLINE_FILES * _GIT_BYTES_A_FILE)
+        return False
 
     def _start_anew(self, roles: str, revision: int) -> State:
         reset(self._db, schema.TABLES + search_store.TABLES)
