@@ -2,7 +2,7 @@
 
 The section that has had the fewest bytes so far always gets the next row, or the next line of a row of
 code. Small sections are thus whole, and large ones share the rest evenly. The work follows the size of
-the budget, not of the answer.
+the budget, not of the answer. In a list of `BodyRow`, each row takes its turn as if it were a section.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from lodemap.operations import omitted
 from lodemap.operations.reply import META_SECTIONS, Item, Omitted, Reply, Section, Shape
+from lodemap.operations.rows import BodyRow
 
 BYTES_PER_TOKEN: Final = 4
 _ADDRESSES: Final = frozenset({"id", "path", "target", "within"})
@@ -39,10 +40,10 @@ class _Cut(Struct, frozen=True):
 
 def fit(reply: Reply, form: Form, limit: int | None, budget: int | None) -> str:
     """Render a reply in at most `budget` tokens, with at most `limit` rows in each list of its result."""
-    limited = [
-        section if section.name in META_SECTIONS else replace(section, items=section.items[:limit])
-        for section in reply.sections
-    ]
+    lanes = [lane for section in reply.sections for lane in _lanes(section, limit)]
+    limited = [replace(lane, items=lane.items[:rows]) for lane, rows in lanes]
+    everything = reply.sections
+    reply = replace(reply, sections=[lane for lane, _ in lanes])
     most = None if budget is None else budget * BYTES_PER_TOKEN
     if most is None or _may_fit(limited, most):
         shown, rest = _split(reply, [_Cut(len(section.items)) for section in limited], clip=False)
@@ -56,7 +57,25 @@ def fit(reply: Reply, form: Form, limit: int | None, budget: int | None) -> str:
         if excess <= 0:
             return _send(shown, rest, form)
         room -= max(excess, room // 50)
-    return _send(replace(reply, sections=[], omitted=Omitted(omitted.PLACEHOLDER)), reply.sections, form)
+    return _send(replace(reply, sections=[], omitted=Omitted(omitted.PLACEHOLDER)), everything, form)
+
+
+def _lanes(section: Section, limit: int | None) -> list[tuple[Section, int | None]]:
+    """Part a section into those that take turns, each with the most rows that it may show."""
+    if not section.items or not isinstance(section.items[0].value, BodyRow):
+        return [(section, None if section.name in META_SECTIONS else limit)]
+    return [
+        (replace(section, items=[item], total=1), int(limit is None or row < limit))
+        for row, item in enumerate(section.items)
+    ]
+
+
+def _joined(lanes: list[Section]) -> list[Section]:
+    sections: dict[str, Section] = {}
+    for lane in lanes:
+        known = sections.get(lane.name, replace(lane, items=[], total=0))
+        sections[lane.name] = replace(lane, items=known.items + lane.items, total=known.total + lane.total)
+    return list(sections.values())
 
 
 def _send(shown: Reply, rest: list[Section], form: Form) -> str:
@@ -105,16 +124,18 @@ def _steps(section: Section, form: Form) -> Iterator[tuple[int, _Cut]]:
 
 def _split(reply: Reply, cuts: list[_Cut], *, clip: bool) -> tuple[Reply, list[Section]]:
     """Part a reply into what is shown and the rest."""
-    shown, rest, rows, lines = [], [], {}, {}
+    shown, rest = [], []
+    rows: dict[str, int] = {}
+    lines: dict[str, int] = {}
     long_lines: list[str] = []
     for section, cut in zip(reply.sections, cuts, strict=True):
         head, tail = section.items[: cut.rows], section.items[cut.rows :]
         if cut.lines:
-            lines[section.name] = len(_lines(tail[0])) - cut.lines
+            lines[section.name] = lines.get(section.name, 0) + len(_lines(tail[0])) - cut.lines
             head.append(_head(tail[0], cut.lines))
             tail[0] = _tail(tail[0], cut.lines)
         if section.total > len(head):
-            rows[section.name] = section.total - len(head)
+            rows[section.name] = rows.get(section.name, 0) + section.total - len(head)
         shown.append(replace(section, items=[_clipped(item, long_lines) for item in head] if clip else head))
         if tail:
             rest.append(replace(section, items=tail, total=len(tail)))
@@ -123,7 +144,7 @@ def _split(reply: Reply, cuts: list[_Cut], *, clip: bool) -> tuple[Reply, list[S
             Section("clipped", [Item(Shape.PLAIN, line) for line in long_lines], len(long_lines), True)
         )
     left_out = Omitted(omitted.PLACEHOLDER, rows, lines, len(long_lines)) if rest else None
-    return replace(reply, sections=shown, omitted=left_out), rest
+    return replace(reply, sections=_joined(shown), omitted=left_out), _joined(rest)
 
 
 def _lines(item: Item) -> list[str]:

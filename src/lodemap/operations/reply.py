@@ -56,7 +56,7 @@ class Omitted(Struct, frozen=True, omit_defaults=True):
     rows: dict[str, int] = {}
     """Whole rows, by section."""
     lines: dict[str, int] = {}
-    """Lines from the end of a section's last row."""
+    """Lines from the ends of a section's rows."""
     clipped: int = 0
     """Over-long lines whose end is missing."""
 

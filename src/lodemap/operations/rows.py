@@ -82,6 +82,10 @@ class CodeRow(Row, kw_only=True):
     id: str = ""
 
 
+class BodyRow(CodeRow, kw_only=True):
+    """Code that matters as much as the others in its list. The budget cuts each, not the list's tail."""
+
+
 class TextRow(Row, kw_only=True):
     """Text that is shown as it is. The budget may cut it short."""
 

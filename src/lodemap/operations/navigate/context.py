@@ -1,0 +1,222 @@
+"""The least that one must know to change a symbol, a file or a folder, or the use of a package."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+from typing import Any, Final
+
+from msgspec import structs
+
+from lodemap.analysis import targets
+from lodemap.analysis.inheritance import Inheritance
+from lodemap.analysis.skeleton import without_locals
+from lodemap.analysis.surroundings import TEST_DEPTH, Surroundings, sharing_contract, surroundings, traffic
+from lodemap.analysis.usage import Edge, is_proven
+from lodemap.index.records import File, Symbol
+from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.model.errors import UnavailableError, UsageError
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use
+from lodemap.model.files import Role
+from lodemap.operations.navigate import shared
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, BodyRow, FileRow, LinkRow, SiteRow, SymbolRow
+
+MAX_TARGETS: Final = 20
+MAX_QUOTED_LINES: Final = 150
+"""A longer type or file is given as its members."""
+_SAMPLE: Final = 8
+"""How many tests, and how many possible callers, each target shows."""
+_PARTS_TO_COME: Final = ("history", "health", "notes", "specs")
+_TARGETS_TO_COME: Final = ("component:", "change:")
+_TYPE_KINDS: Final = CLASS_KINDS | {Kind.TYPE}
+
+
+class Callee(SymbolRow, kw_only=True):
+    called_at: tuple[int, ...]
+    """Lines of the target."""
+    by: str = ""
+    """The target, if there are several."""
+    tier: str = ""
+    """Left empty if a call is proven."""
+
+
+class CountedFile(FileRow, kw_only=True):
+    lines: int | None = None
+    uses: int | None = None
+
+
+class Context(Answer, kw_only=True):
+    symbol: SymbolRow | None = None
+    symbols: list[SymbolRow] = []
+    """Stands in for `symbol` where there are several targets."""
+    code: list[BodyRow] = []
+    files: list[CountedFile] = []
+    members: list[SymbolRow] = []
+    imports: list[SiteRow] = []
+    callers: list[LinkRow] | None = None
+    uses: list[LinkRow] = []
+    """The users that do not call it."""
+    possible: list[LinkRow] = []
+    overrides: list[SymbolRow] = []
+    callees: list[Callee] | None = None
+    types: list[SymbolRow] = []
+    values: list[SymbolRow] = []
+    """The fields, constants and functions that it reads or writes."""
+    used_by: list[CountedFile] | None = None
+    depends_on: list[CountedFile] | None = None
+    tests: list[LinkRow] | None = None
+    test_files: list[CountedFile] | None = None
+
+
+@operation(Effect.READ)
+def context(index: Index, target: list[str], *, include: list[str] | None = None) -> Context:
+    """Use instead of reading a file: the code, its callers, callees, types and tests.
+
+    Args:
+        target: Names such as `Cart.total`, ids, files, folders, or `package:NAME` for an imported one.
+        include: `body` quotes a long class or file too.
+
+    Example:
+        lodemap context Cart.total
+    """
+    asked = list(dict.fromkeys(one.strip() for one in target))
+    _check(asked, include or [])
+    return _merged([_card(index, one, "body" in (include or []), len(asked) > 1) for one in asked])
+
+
+def _check(asked: list[str], include: list[str]) -> None:
+    if len(asked) > MAX_TARGETS:
+        raise UsageError(f"target: expected at most {MAX_TARGETS}, but got {len(asked)}. Name their folder.")
+    for part in include:
+        if part in _PARTS_TO_COME:
+            raise UnavailableError(f"include: this version has no `{part}` block. It has `body`.")
+        if part != "body":
+            raise UsageError(f"include: expected `body`, but got {part[:60]!r}")
+    for one in asked:
+        if one.startswith(_TARGETS_TO_COME) and "::" not in one:
+            kind = one.partition(":")[0]
+            raise UnavailableError(f"This version has no `{kind}:` targets. Name symbols, files or folders.")
+
+
+def _card(index: Index, target: str, whole: bool, is_one_of_many: bool) -> Context:
+    if target and (files := targets.files_below(index, target)):
+        return _of_folder(index, files)
+    return _of_symbol(index, target, whole, is_one_of_many)
+
+
+def _merged(cards: list[Context]) -> Context:
+    """The targets take turns in each list, so that a cut at any point leaves each its share."""
+    if len(cards) == 1:
+        return cards[0]
+    fields: dict[str, Any] = {"symbols": list(dict.fromkeys(card.symbol for card in cards if card.symbol))}
+    for field in structs.fields(Context):
+        lists = [rows for card in cards if isinstance(rows := getattr(card, field.name), list | tuple)]
+        if any(lists) or (lists and field.default is None):
+            rows = dict.fromkeys(chain.from_iterable(zip_longest(*lists)))
+            fields[field.name] = type(lists[0])(row for row in rows if row is not None)
+    return Context(**fields)
+
+
+def _of_symbol(index: Index, target: str, whole: bool, is_one_of_many: bool) -> Context:
+    symbols, limits = shared.find_one(index, target)
+    symbol, quoter, inheritance = symbols[0], shared.Quoter(index), Inheritance(index)
+    around = surroundings(index, symbols)
+    members = [one for one in without_locals(around.inside) if one not in symbols]
+    quoted = [one for one in symbols if whole or not members or _is_short(one)]
+    code = [_body(quoter, one) for one in quoted]
+    unquoted = [member for member in members if not any(_holds(one, member) for one in quoted)]
+    calls = [edge for edge in around.used if edge.link.use == Use.CALL]
+    touched = _touched(inheritance, symbol, around.used, calls)
+    return Context(
+        symbol=_heading(symbol, code),
+        code=code,
+        members=[shared.brief_row(one, signature=True) for one in unquoted],
+        callers=shared.link_rows(quoter, (edge for edge in around.users if edge.link.use == Use.CALL)),
+        uses=shared.link_rows(quoter, (edge for edge in around.users if edge.link.use != Use.CALL)),
+        possible=shared.link_rows(quoter, around.possible[:_SAMPLE]),
+        overrides=[shared.brief_row(one) for one in sharing_contract(inheritance, symbols)],
+        callees=_callees(calls, (symbol.local_id or symbol.path) if is_one_of_many else ""),
+        types=[shared.brief_row(one, signature=True) for one in touched if one.kind in _TYPE_KINDS],
+        values=[shared.brief_row(one, signature=True) for one in touched if one.kind not in _TYPE_KINDS],
+        tests=shared.link_rows(quoter, around.tests[:_SAMPLE]),
+        limits=limits + shared.overloads_note(index, symbols) + _limits(symbol, around),
+        next=(shared.call("impact", symbol.id),)
+        if max(len(around.tests), len(around.possible)) > _SAMPLE
+        else (),
+    )
+
+
+def _is_short(symbol: Symbol) -> bool:
+    return symbol.kind in FUNCTION_KINDS or symbol.last_line - symbol.first_line < MAX_QUOTED_LINES
+
+
+def _holds(outer: Symbol, inner: Symbol) -> bool:
+    return outer.file == inner.file and outer.first_line <= inner.line <= outer.last_line
+
+
+def _body(quoter: shared.Quoter, symbol: Symbol) -> BodyRow:
+    return BodyRow(**structs.asdict(quoter.code(symbol.path, symbol.first_line, symbol.last_line, symbol.id)))
+
+
+def _heading(symbol: Symbol, code: list[BodyRow]) -> SymbolRow:
+    """Leave out documentation that the code shows anyway."""
+    is_shown = any(symbol.doc in " ".join(row.text.split()) for row in code)
+    return shared.brief_row(symbol, signature=True) if is_shown else shared.symbol_row(symbol)
+
+
+def _touched(inheritance: Inheritance, symbol: Symbol, used: list[Edge], calls: list[Edge]) -> list[Symbol]:
+    """List its own type, what it names without calling it, and the types of the fields among those."""
+    named = [edge.target for edge in used if edge.link.use != Use.IMPORT and not edge.is_possible]
+    fields = inheritance.members_only(one for one in named if one.kind in (Kind.FIELD, Kind.PROPERTY))
+    own = inheritance.holders(symbol) if symbol.number else []
+    found = [*own[:1], *named, *(inheritance.holders(field)[0] for field in fields)]
+    called = {edge.target for edge in calls}
+    return [one for one in dict.fromkeys(found) if one.kind != Kind.MODULE and one not in called]
+
+
+def _callees(calls: list[Edge], by: str) -> list[Callee]:
+    by_target = defaultdict(list)
+    for edge in calls:
+        by_target[edge.target].append(edge.link)
+    return [
+        Callee(
+            **structs.asdict(shared.brief_row(callee, signature=True)),
+            called_at=tuple(dict.fromkeys(link.line for link in links)),
+            by=by,
+            tier="" if any(map(is_proven, links)) else min(link.rule for link in links).tier.value,
+        )
+        for callee, links in by_target.items()
+    ]
+
+
+def _limits(symbol: Symbol, around: Surroundings) -> tuple[str, ...]:
+    name, notes = symbol.local_id or symbol.path, []
+    for found, noun in (around.tests, "users in tests"), (around.possible, "possible users"):
+        if len(found) > _SAMPLE:
+            notes.append(f"{name} has {len(found)} {noun}, of which {_SAMPLE} are shown.")
+    if not around.tests and symbol.role != Role.TEST:
+        notes.append(f"No test is within {TEST_DEPTH} known links of {name}. One may still run it.")
+    if unknown := list(dict.fromkeys(link.name or "a computed name" for link in around.unknown)):
+        notes.append(f"Calls in {name} with no known target: {shared.some_of(unknown)}.")
+    return tuple(notes)
+
+
+def _of_folder(index: Index, files: Sequence[File]) -> Context:
+    counts = traffic(index, files)
+    where = f"s.file {IN_LIST} AND s.number AND NOT s.private AND s.kind != ? AND s.local_id = s.name"
+    public = index.symbols(where, listed(file.id for file in files), Kind.FIELD)
+    public.sort(key=lambda one: (one.role != Role.SOURCE, -counts.uses_of[one.key]))
+    files = sorted(files, key=lambda file: (file.role != Role.SOURCE, not file.language, -file.lines))
+    users = [_counted(file, uses=uses) for file, uses in counts.used_by.items()]
+    return Context(
+        files=[_counted(file, lines=file.lines) for file in files],
+        members=[shared.brief_row(one, signature=True) for one in public],
+        used_by=[row for row in users if row.role != Role.TEST],
+        depends_on=[_counted(file, uses=uses) for file, uses in counts.depends_on.items()],
+        test_files=[row for row in users if row.role == Role.TEST],
+        limits=("A folder's members are its public top-level names, the most used from outside first.",),
+    )
+
+
+def _counted(file: File, *, lines: int | None = None, uses: int | None = None) -> CountedFile:
+    return CountedFile(path=file.path, role=shared.role_label(file.role), lines=lines, uses=uses)
