@@ -48,7 +48,7 @@ def rank(index: Index, query: Query, within: Container[int] | None = None) -> Ra
     ids = {passage >> NUMBER_BITS for passage in passages} | _best(places).keys()
     found = [clue for clue in clues(index, query) if within is None or clue.file in within]
     files = {file.id: file for file in index.files(f"id {IN_LIST}", listed(ids | {c.file for c in found}))}
-    priors = {file.id: _prior(query, file.role, file.language) for file in files.values()}
+    priors = {file.id: prior(query, file.role, file.language) for file in files.values()}
 
     unit = max((value * priors[passage >> NUMBER_BITS] for passage, value in passages.items()), default=1)
     lines: dict[int, int] = {}
@@ -66,9 +66,9 @@ def rank(index: Index, query: Query, within: Container[int] | None = None) -> Ra
     for passage, value in passages.items():
         file, symbol = files[passage >> NUMBER_BITS], symbols.get(passage)
         best[file.id] = max(best[file.id], value)
-        prior = _prior(query, Role.TEST, file.language) if symbol and symbol.is_test else priors[file.id]
+        share = prior(query, Role.TEST, file.language) if symbol and symbol.is_test else priors[file.id]
         first, last = _span(file, symbol, passage & PATH_PASSAGE)
-        total = (value + places.get(file.id, 0)) * prior
+        total = (value + places.get(file.id, 0)) * share
         hits.append(Hit(file, symbol, first, last, total, lines.get(passage, 0)))
 
     def file_score(file: File) -> float:
@@ -85,7 +85,7 @@ def _best(scores: Mapping[int, float]) -> dict[int, float]:
     return {key: value for key, value in scores.items() if value >= least}
 
 
-def _prior(query: Query, role: Role, language: str) -> float:
+def prior(query: Query, role: Role, language: str) -> float:
     if query.roles:
         return 1 if role in query.roles else _NOT_ASKED_FOR
     return (1 if role is Role.SOURCE else _NOT_ASKED_FOR) * (1 if language else _NOT_CODE)

@@ -1,14 +1,14 @@
 """BM25 scores of passages, whole files and paths, from a bounded amount of reading."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from math import log
 from typing import Final
 
 from msgspec import Struct
 
 from lodemap.index import search_store
-from lodemap.index.passages import PATH_LEVEL, TOP_LEVEL
+from lodemap.index.passages import PATH_LEVEL, PATH_PASSAGE, TOP_LEVEL
 from lodemap.index.search_store import NUMBER_BITS
 from lodemap.index.view import Index
 
@@ -52,6 +52,21 @@ def score(index: Index, asked: Mapping[str, float], within: Container[int] | Non
         for file, amount in amounts.items():
             files[file] += weights[term] * amount / (amount + TOP_LEVEL)
     return Scores(weights, passages, dict(files), _path_scores(index, asked, sizes, within))
+
+
+def has_passage(index: Index, file: int, number: int) -> bool:
+    return bool(index.rows("SELECT 1 FROM passages_docsize WHERE id = ?", file << NUMBER_BITS | number))
+
+
+def terms_in(index: Index, asked: Iterable[str], file: int, number: int | None) -> set[str]:
+    """Keep the terms that one passage has, or with no number, any passage of a file."""
+    first = file << NUMBER_BITS | (number or 0)
+    last = first if number is not None else first + PATH_PASSAGE
+    sql = "SELECT 1 FROM passages WHERE passages MATCH ? AND rowid BETWEEN ? AND ? LIMIT 1"
+    levels = range(1, TOP_LEVEL + 1)
+    return {
+        term for term in asked if index.rows(sql, " OR ".join(f'"{term}_{n}"' for n in levels), first, last)
+    }
 
 
 def _list_sizes(index: Index, asked: Mapping[str, float]) -> dict[str, dict[int, int]]:

@@ -57,11 +57,7 @@ def search(
     Example:
         lodemap search "cart total"
     """
-    if language and language.lower() not in FAMILIES:
-        raise UsageError(f"language: expected one of {', '.join(FAMILIES)}, but got {language[:40]!r}")
-    if min_fan_in < 0:
-        raise UsageError(f"min_fan_in: expected 0 or more, such as 2, but got {min_fan_in}")
-    finder = _Finder(index, query, language.lower(), path, min_fan_in, limit)
+    finder = Finder(index, query, language, path, min_fan_in, limit)
     if kind == "auto":
         return finder.whatever_fits()
     return Found(
@@ -74,24 +70,28 @@ def search(
     )
 
 
-class _Finder:
+class Finder:
     """One query with its filters, and each way to look for it."""
 
     def __init__(
         self, index: Index, query: str, language: str, path: str, min_fan_in: int, limit: int
     ) -> None:
+        if language and language.lower() not in FAMILIES:
+            raise UsageError(f"language: expected one of {', '.join(FAMILIES)}, but got {language[:40]!r}")
+        if min_fan_in < 0:
+            raise UsageError(f"min_fan_in: expected 0 or more, such as 2, but got {min_fan_in}")
         self._index = index
-        self._query: Query = parse(query)
+        self.query: Query = parse(query)
         self._literal = query[:LONGEST_TEXT].encode("utf-8", "replace").decode()
-        self._language = language
+        self._language = language.lower()
         self._in_path = targets.path_filter(index, path)
         self._is_filtered = bool(language or path)
         self._min_fan_in = min_fan_in
         self._limit = limit
-        self.limits = list(self._query.limits)
+        self.limits = list(self.query.limits)
 
     def whatever_fits(self) -> Found:
-        asked = self._query.text
+        asked = self.query.text
         ranking = self.ranked()
         symbols = self._symbol_rows(names.symbols_called(self._index, asked))
         files = self.files() if not symbols and " " not in asked and set(asked) & set("./*") else []
@@ -115,7 +115,7 @@ class _Finder:
         return Found(matches=matches, limits=tuple(self.limits))
 
     def symbols(self) -> list[SymbolRow]:
-        asked = self._query.text
+        asked = self.query.text
         if (found := names.symbols_like(self._index, asked)) or not asked.replace(".", "").isidentifier():
             return self._symbol_rows(found)
         if rows := self._symbol_rows(targets.nearest(self._index, asked)):
@@ -123,10 +123,10 @@ class _Finder:
         return rows
 
     def files(self) -> list[FileRow]:
-        return [file_row(file) for file in names.files_like(self._index, self._query.text) if self._has(file)]
+        return [file_row(file) for file in names.files_like(self._index, self.query.text) if self.has(file)]
 
     def text(self) -> list[SiteRow]:
-        files = filter(self._has, text.may_contain(self._index, self._literal))
+        files = filter(self.has, text.may_contain(self._index, self._literal))
         most = max(self._limit, _MOST_ROWS)
         rows = self._lines(sorted(files, key=lambda file: list(Role).index(file.role)), most + 1)
         if len(rows) > most:
@@ -135,16 +135,16 @@ class _Finder:
 
     def ranked(self, docs: bool | None = None) -> Ranking:
         if docs is None and not self._is_filtered:
-            return rank(self._index, self._query)
-        files = filter(self._has, self._index.files())
-        return rank(self._index, self._query, {f.id for f in files if docs in (None, f.role is Role.DOC)})
+            return rank(self._index, self.query)
+        files = filter(self.has, self._index.files())
+        return rank(self._index, self.query, {f.id for f in files if docs in (None, f.role is Role.DOC)})
 
     def matches(self, ranking: Ranking) -> list[SiteRow]:
         quoter = Quoter(self._index)
         rows = []
-        for hit in islice((hit for hit in ranking.hits if self._is_used(hit.symbol)), self._limit):
+        for hit in islice((hit for hit in ranking.hits if self.is_used(hit.symbol)), self._limit):
             line = best_line(self._index, hit, ranking.scores.weights)
-            quoted = excerpt("".join(quoter.lines(hit.file.path)[line - 1 : line]), self._query.title)
+            quoted = excerpt("".join(quoter.lines(hit.file.path)[line - 1 : line]), self.query.title)
             rows.append(SiteRow(path=hit.file.path, line=line, text=quoted, within=_id_of(hit.symbol)))
         return rows
 
@@ -155,7 +155,7 @@ class _Finder:
         for path, line, content in text.literal_lines(self._index, files, self._literal):
             if path != last_path:
                 last_path, symbols = path, self._index.symbols_in(path)
-            if self._is_used(owner := targets.innermost(symbols, line)):
+            if self.is_used(owner := targets.innermost(symbols, line)):
                 quoted = excerpt(content, self._literal)
                 rows.append(SiteRow(path=path, line=line, text=quoted, within=_id_of(owner)))
             if len(rows) == most:
@@ -163,12 +163,12 @@ class _Finder:
         return rows
 
     def _symbol_rows(self, symbols: Iterable[Symbol]) -> list[SymbolRow]:
-        return [symbol_row(symbol) for symbol in symbols if self._has(symbol) and self._is_used(symbol)]
+        return [symbol_row(symbol) for symbol in symbols if self.has(symbol) and self.is_used(symbol)]
 
-    def _has(self, place: File | Symbol) -> bool:
+    def has(self, place: File | Symbol) -> bool:
         return self._language in ("", place.language) and self._in_path(place.path)
 
-    def _is_used(self, symbol: Symbol | None) -> bool:
+    def is_used(self, symbol: Symbol | None) -> bool:
         if not self._min_fan_in:
             return True
         return symbol is not None and names.fan_in(self._index, symbol) >= self._min_fan_in
