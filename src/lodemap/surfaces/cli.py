@@ -15,7 +15,7 @@ from lodemap.operations.registry import FAMILY_OF
 from lodemap.operations.signatures import load
 from lodemap.surfaces.commands import OperationCommand, words_of
 
-_OTHER_COMMANDS: Final = {"mcp": "lodemap.surfaces.mcp.command"}
+_OTHER_COMMANDS: Final = {"mcp": "lodemap.surfaces.mcp.command", "embed": "lodemap.surfaces.embed"}
 """Commands that are not questions, each the `command` of a module that is imported when it is used."""
 
 

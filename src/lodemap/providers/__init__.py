@@ -1,0 +1,60 @@
+"""The optional models: one that writes answers, and one that embeds text.
+
+Their libraries are extras and slow to import, so each is loaded here, when it is first asked for.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Final
+
+from lodemap.providers.errors import ProviderError
+from lodemap.repo.settings import ModelSettings, SettingsError, model_settings
+
+if TYPE_CHECKING:
+    from lodemap.providers.embedder import Embedder
+    from lodemap.providers.endpoint import Endpoint
+
+_LOCAL_MODEL: Final = "Xenova/all-MiniLM-L6-v2"
+_LOCAL_FILE: Final = "onnx/model_quantized.onnx"
+
+
+def writer() -> "Endpoint | None":
+    """Return the endpoint that writes answers, if the user has one."""
+    settings = model_settings("llm")
+    if settings is None:
+        return None
+    if not settings.url:
+        raise SettingsError("`llm.url` is missing. There is no default endpoint")
+    return _endpoint(settings)
+
+
+def embedder(*, download: bool = False) -> "Embedder":
+    """Return the embedder of the user's settings. Only with `download` may a local one use the network."""
+    settings = model_settings("embed") or ModelSettings()
+    with _extra("llm" if settings.url else "embed"):
+        from lodemap.providers.embedder import Embedder
+
+        if settings.url:
+            endpoint = _endpoint(settings)
+            return Embedder(endpoint.name, endpoint.embed)
+        # Both libraries read these once, as they are imported.
+        os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
+        from lodemap.providers.local import load
+
+    name = settings.model or _LOCAL_MODEL
+    return Embedder(name, load(name, settings.file or _LOCAL_FILE, download).embed)
+
+
+def _endpoint(settings: ModelSettings) -> "Endpoint":
+    with _extra("llm"):
+        from lodemap.providers.endpoint import Endpoint
+    return Endpoint(settings)
+
+
+@contextmanager
+def _extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise ProviderError(f"this needs the extra lodemap[{name}], so install that ({error})") from error

@@ -1,0 +1,102 @@
+"""An OpenAI-compatible API from the user's settings."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Final, TypeVar
+
+import openai
+from msgspec import DecodeError, Meta, Struct, json
+
+from lodemap.providers.errors import ProviderError
+from lodemap.repo.settings import ModelSettings
+
+_QUOTED: Final = 200
+"""The most characters of an endpoint's complaint that a message repeats."""
+
+_Reply = TypeVar("_Reply")
+
+
+class _Message(Struct):
+    content: str | None = None
+
+
+class _Choice(Struct):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Completion(Struct):
+    choices: Annotated[list[_Choice], Meta(min_length=1)]
+
+
+class _Embedding(Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Embeddings(Struct):
+    data: list[_Embedding]
+
+
+class Written(Struct, frozen=True):
+    text: str
+    is_cut: bool
+
+
+class Endpoint:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.name = f"{settings.model} at {settings.url.rstrip('/')}"
+        self._settings = settings
+        self._key = os.environ.get(settings.key_env, "").strip() if settings.key_env else ""
+        if settings.key_env and not (self._key and self._key.isascii() and self._key.isprintable()):
+            # Not named, since a key that was written in its place would end up in a reply.
+            raise ProviderError("the environment variable that `key_env` names holds no key")
+
+    def write(self, instructions: str, prompt: str) -> Written:
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": prompt}]
+        choice = self._post("/chat/completions", {"messages": messages}, _Completion).choices[0]
+        return Written(choice.message.content or "", choice.finish_reason == "length")
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        reply = self._post("/embeddings", {"input": list(texts)}, _Embeddings)
+        return [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
+
+    def _post(self, path: str, body: dict[str, object], shape: type[_Reply]) -> _Reply:
+        # The client would fill these from OPENAI_* variables, which are meant for another endpoint.
+        headers: dict[str, str | openai.Omit] = {
+            "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
+            "OpenAI-Organization": openai.omit,
+            "OpenAI-Project": openai.omit,
+        }
+        try:
+            with self._client() as client:
+                body = {"model": self._settings.model, **body}
+                reply = client.post(path, cast_to=bytes, body=body, options={"headers": headers})
+            return json.decode(reply, type=shape)
+        except openai.APITimeoutError:
+            problem = f"did not answer within {self._settings.timeout:g} s"
+        except openai.APIStatusError as error:
+            problem = f"answered {error.status_code}: {self._harmless(error.response.text)}".rstrip(": .")
+        except openai.OpenAIError as error:
+            problem = f"cannot be reached: {self._harmless(str(error.__cause__ or error))}"
+        except (DecodeError, UnicodeDecodeError) as error:
+            problem = f"did not answer in OpenAI's format: {error}"
+        raise ProviderError(f"{self.name} {problem}")
+
+    def _client(self) -> openai.OpenAI:
+        try:
+            return openai.OpenAI(
+                base_url=self._settings.url,
+                api_key=self._key or "none",
+                timeout=self._settings.timeout,
+                max_retries=0,
+                # A redirect would carry source code to a place that the user never named.
+                http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            )
+        except Exception as error:
+            # A bad port or proxy raises an error of whichever HTTP library the client is built on.
+            raise ProviderError(f"{self.name} cannot be used: {error}") from error
+
+    def _harmless(self, text: str) -> str:
+        """Some servers repeat the key that they refuse."""
+        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:_QUOTED]

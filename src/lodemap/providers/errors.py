@@ -1,0 +1,7 @@
+"""How a model fails."""
+
+from lodemap.model.errors import UnavailableError
+
+
+class ProviderError(UnavailableError):
+    """A model cannot be used. The message is a clause without a full stop, and never holds a key."""
