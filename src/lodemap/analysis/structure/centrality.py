@@ -1,0 +1,65 @@
+"""How much each symbol matters to someone who wants to understand the code."""
+
+from collections import Counter
+from importlib import import_module
+from math import sqrt
+from typing import Final
+
+from lodemap.analysis.structure.graph import Graph, span
+from lodemap.model.facts import CLASS_KINDS, Kind
+
+_DAMPING: Final = 0.6
+"""Below the usual 0.85, at which rank drains into the small helpers at the ends of long chains."""
+_MOST_LINES: Final = 1500
+_PRIVATE: Final = 0.4
+_MEMBER: Final = 0.5
+"""The part of its type's score that the most used member gets."""
+_MEMBER_KINDS: Final = CLASS_KINDS | {Kind.METHOD, Kind.FUNCTION, Kind.CONSTRUCTOR, Kind.PROPERTY}
+
+
+def unit_scores(graph: Graph) -> dict[int, float]:
+    """Weigh PageRank by size, since a one-line helper that all code calls explains little."""
+    lines: Counter[int] = Counter()
+    for key, symbol in graph.symbols.items():
+        unit = graph.symbols[graph.unit_of[key]]
+        is_apart = symbol.file != unit.file or not unit.line <= symbol.line <= unit.last_line
+        if symbol is unit or (is_apart and graph.parents[key] == unit.key and symbol.kind != Kind.EXTENSION):
+            # A long table is no more to understand than a short one.
+            lines[unit.key] += 1 if symbol.kind == Kind.VARIABLE else span(symbol)
+    return {
+        # Rounded, so that the last bits of a sum break no tie.
+        key: round(rank * sqrt(min(lines[key], _MOST_LINES)) * (_PRIVATE if symbol.private else 1), 6)
+        for key, rank in _page_rank(graph).items()
+        if (symbol := graph.symbols[key]).kind not in (Kind.MODULE, Kind.EXTENSION, Kind.FIELD)
+    }
+
+
+def member_scores(graph: Graph, units: dict[int, float]) -> dict[int, float]:
+    weights, most = {}, dict.fromkeys(units, 0.0)
+    for key, parent in graph.parents.items():
+        member, holder = graph.symbols[key], graph.symbols[parent]
+        is_repeat = member.kind in CLASS_KINDS and member.opens == holder.opens
+        if parent in units and holder.kind in CLASS_KINDS and member.kind in _MEMBER_KINDS and not is_repeat:
+            users = len(graph.users.get(key, ())) + sqrt(len(graph.outside_users.get(key, ())))
+            weights[key] = (users + 0.1) * span(member) ** 0.25 * (_PRIVATE if member.private else 1)
+            most[parent] = max(most[parent], weights[key])
+    return {
+        key: round(units[graph.parents[key]] * _MEMBER * weight / most[graph.parents[key]], 6)
+        for key, weight in weights.items()
+    }
+
+
+def _page_rank(graph: Graph) -> dict[int, float]:
+    """Rank the units, with a mean of 1. A walk starts more often at what tests and examples use."""
+    if not (units := list(dict.fromkeys(graph.unit_of.values()))):
+        return {}
+    # Loaded late: it brings numpy, and a stored result needs neither.
+    rustworkx = import_module("rustworkx")
+    network = rustworkx.PyDiGraph()
+    nodes = dict(zip(units, network.add_nodes_from(units), strict=True))
+    network.add_edges_from(sorted((nodes[a], nodes[b], sqrt(count)) for (a, b), count in graph.uses.items()))
+    starts = {nodes[key]: 1 + 2 * sqrt(len(graph.outside_users.get(key, ()))) for key in units}
+    ranks = rustworkx.pagerank(
+        network, alpha=_DAMPING, weight_fn=float, personalization=starts, tol=1e-12, max_iter=200
+    )
+    return {key: ranks[node] * len(units) for key, node in nodes.items()}

@@ -1,0 +1,244 @@
+"""What a newcomer needs first: what this is, how to build it, where it starts and how it is layered."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Final, Literal
+
+from msgspec.structs import asdict
+
+from lodemap.analysis.structure.entries import Entries, Entry, entries_of
+from lodemap.analysis.structure.layers import Dependency
+from lodemap.analysis.structure.shape import Shape, shape_of, symbols_of
+from lodemap.index.view import Index
+from lodemap.operations.navigate import shared
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, FileRow, Row, SiteRow, SymbolRow
+from lodemap.repo.builds.manifest import PURPOSES, Command
+
+_SHORT: Final = 10
+"""The length of a list that is only a sample of the best."""
+_TOUR: Final = 7
+_USES: Final = 3
+
+
+class PackageRow(FileRow, frozen=True, kw_only=True):
+    name: str
+    description: str = ""
+
+
+class CodeSize(Row, frozen=True, kw_only=True):
+    language: str
+    files: int
+    lines: int
+    test_files: int = 0
+
+
+class CommandRow(SiteRow, frozen=True, kw_only=True):
+    """A command for the folder of the manifest that it comes from."""
+
+    purpose: str
+    standard: bool = False
+    runs: str = ""
+
+
+class EntryRow(SymbolRow, frozen=True, kw_only=True):
+    command: str = ""
+    evidence: str
+
+
+class LayerRow(FileRow, frozen=True, kw_only=True):
+    layer: int
+    files: int
+    uses: tuple[str, ...] = ()
+    """The folders that it uses most."""
+
+
+class DependencyRow(SiteRow, frozen=True, kw_only=True):
+    """One of the lines by which a folder uses another."""
+
+    folder: str
+    uses: str
+    links: int
+    links_back: int = 0
+
+
+class HubRow(SymbolRow, frozen=True, kw_only=True):
+    calling_files: int
+
+
+class ClusterRow(FileRow, frozen=True, kw_only=True):
+    """A cluster, at its most central file."""
+
+    cluster: str
+    files: int
+
+
+class Stop(FileRow, frozen=True, kw_only=True):
+    why: str
+
+
+class Overview(Answer, frozen=True, kw_only=True):
+    packages: list[PackageRow] = []
+    code: list[CodeSize]
+    commands: list[CommandRow]
+    entry_points: list[EntryRow]
+    api: list[EntryRow] = []
+    tour: list[Stop]
+    layers: list[LayerRow]
+    cycles: list[DependencyRow]
+    """The dependencies that go against the layers. Each closes a cycle."""
+    hubs: list[HubRow]
+    clusters: list[ClusterRow] | None = None
+    dependencies: list[DependencyRow] | None = None
+
+
+@operation(Effect.READ)
+def overview(
+    index: Index, *, include: tuple[Literal["clusters", "dependencies", "packages"], ...] = ()
+) -> Overview:
+    """Introduce the repository: build and test commands, entry points, layers, hubs and a reading tour.
+
+    Args:
+        include: Add all `clusters`, all `dependencies` between folders, or the manifests of nested `packages`.
+
+    Example:
+        lodemap overview
+        lodemap overview --include clusters
+    """
+    shape, entries = shape_of(index), entries_of(index)
+    manifests = {one.path for one in entries.packages} | {one.path for one in entries.commands}
+    depth = min((one.path.count("/") for one in entries.commands if one.purpose == "test"), default=None)
+    hidden = {path for path in manifests if depth is not None and path.count("/") > depth}
+    hidden = set() if "packages" in include else hidden
+    cycles = [one for one in shape.dependencies if one.upward]
+    programs = _entry_rows(index, entries.programs)
+    hubs = index.symbols_by_key(key for key, _ in shape.hubs)
+    return Overview(
+        packages=[
+            PackageRow(path=one.path, name=one.name, description=shared.excerpt(one.description))
+            for one in entries.packages
+            if one.path not in hidden
+        ],
+        code=_sizes(index),
+        commands=_command_rows([one for one in entries.commands if one.path not in hidden]),
+        entry_points=programs,
+        api=_entry_rows(index, entries.api[:_SHORT]),
+        tour=_tour(index, shape, programs),
+        layers=_layer_rows(shape),
+        cycles=_dependency_rows(shape, cycles if "dependencies" in include else cycles[:_SHORT]),
+        hubs=[
+            HubRow(**asdict(shared.brief_row(hubs[key])), calling_files=count) for key, count in shape.hubs
+        ],
+        clusters=_cluster_rows(shape) if "clusters" in include else None,
+        dependencies=_dependency_rows(shape, shape.dependencies) if "dependencies" in include else None,
+        limits=tuple(_limits(entries, len(hidden), 0 if "dependencies" in include else len(cycles))),
+        next=("map", "flows"),
+    )
+
+
+def _sizes(index: Index) -> list[CodeSize]:
+    sql = """SELECT language, sum(role = 'source'), sum(lines * (role = 'source')), sum(role = 'test')
+        FROM files WHERE language != '' AND role IN ('source', 'test') GROUP BY 1 ORDER BY 3 DESC, 1"""
+    return [
+        CodeSize(language=language, files=files, lines=lines, test_files=tests)
+        for language, files, lines, tests in index.rows(sql)
+    ]
+
+
+def _command_rows(commands: list[Command]) -> list[CommandRow]:
+    """Put the plainest command of each purpose first, so that a cut list still has one of each."""
+    purposes, turns = list(PURPOSES), {}
+    counts = dict.fromkeys(PURPOSES, 0)
+    for one in sorted(commands, key=lambda one: (one.path.count("/"), one.standard, len(one.text))):
+        if (key := (posixpath.dirname(one.path), one.text)) not in turns:
+            counts[one.purpose] += 1
+            turns[key] = counts[one.purpose], purposes.index(one.purpose), one
+    return [
+        CommandRow(
+            path=one.path,
+            line=one.line,
+            text=one.text,
+            purpose=one.purpose,
+            standard=one.standard,
+            runs=shared.excerpt(one.runs),
+        )
+        for _, _, one in sorted(turns.values(), key=lambda turn: turn[:2])
+    ]
+
+
+def _entry_rows(index: Index, entries: list[Entry]) -> list[EntryRow]:
+    symbols = index.symbols_by_key(entry.key for entry in entries)
+    return [
+        EntryRow(**asdict(shared.brief_row(symbols[entry.key])), command=entry.name, evidence=entry.evidence)
+        for entry in entries
+    ]
+
+
+def _tour(index: Index, shape: Shape, programs: list[EntryRow]) -> list[Stop]:
+    """Go from the README and a program to the most central files, at most two from a cluster."""
+    readmes = index.files("path LIKE 'readme%' AND path NOT LIKE '%/%'")
+    stops = {
+        file.path: "what the project says of itself"
+        for file in sorted(readmes, key=lambda f: len(f.path))[:1]
+    }
+    for row in programs[:1]:
+        if row.command or row.evidence in ("main function", "main file"):
+            stops[row.path] = f"where {row.command or 'a program'} starts"
+    central = sorted(file for cluster in shape.clusters for file in cluster.files[:2])
+    for file in central[: _TOUR * 2]:
+        landmarks = [one for one in shape.landmarks if one.file == file and one.key == one.unit]
+        if landmarks and len(stops) < _TOUR:
+            names = dict.fromkeys(symbol.name for symbol in symbols_of(index, landmarks[:_USES]))
+            stops.setdefault(shape.files[file], f"defines {', '.join(names)}")
+    return [Stop(path=path, why=why) for path, why in stops.items()]
+
+
+def _layer_rows(shape: Shape) -> list[LayerRow]:
+    downward = [one for one in shape.dependencies if not one.upward]
+    return [
+        LayerRow(
+            path=folder.path,
+            layer=folder.layer,
+            files=folder.files,
+            uses=tuple(one.used for one in downward if one.user == folder.path)[:_USES],
+        )
+        for folder in shape.folders
+    ]
+
+
+def _dependency_rows(shape: Shape, dependencies: list[Dependency]) -> list[DependencyRow]:
+    links = {(one.user, one.used): one.links for one in shape.dependencies}
+    return [
+        DependencyRow(
+            path=one.path,
+            line=one.line,
+            folder=one.user,
+            uses=one.used,
+            links=one.links,
+            links_back=links.get((one.used, one.user), 0),
+        )
+        for one in dependencies
+    ]
+
+
+def _cluster_rows(shape: Shape) -> list[ClusterRow]:
+    return [
+        ClusterRow(path=shape.files[one.files[0]], cluster=one.name, files=len(one.files))
+        for one in shape.clusters
+        if len(one.files) > 1
+    ]
+
+
+def _limits(entries: Entries, hidden: int, cycles: int) -> Iterator[str]:
+    if entries.commands:
+        yield "No command was run. A `standard` one is the usual call of a tool that its manifest sets up."
+    if hidden:
+        yield f"`--include packages` adds {shared.counted(hidden, 'nested manifest')}."
+    if cycles > _SHORT:
+        yield f"{cycles} dependencies close a cycle. `--include dependencies` lists them all."
+    if entries.unreadable:
+        yield f"Could not be read: {shared.some_of(entries.unreadable)}."
+    if entries.unplaced:
+        names = [f"{one.name} ({one.target}, {one.path}:{one.line})" for one in entries.unplaced]
+        yield f"Declared, but not found in the indexed code: {shared.some_of(names)}."
+    yield "What only a framework calls, such as a route, is not found as an entry point."
