@@ -16,7 +16,7 @@ from lodemap.model.files import Role
 from lodemap.model.links import Rule
 
 TEST_DEPTH: Final = 3
-_FIRM: Final = f"l.rule < {int(Rule.AMBIGUOUS)}"
+FIRM: Final = f"l.rule < {int(Rule.AMBIGUOUS)}"
 
 
 class Surroundings(Struct, frozen=True):
@@ -86,12 +86,12 @@ def traffic(index: Index, files: Sequence[File]) -> Traffic:
     ids = listed(file.id for file in files)
     incoming = index.rows(
         "SELECT s.key, l.file, count(*) FROM symbols s CROSS JOIN links l ON l.target = s.key"
-        f" WHERE s.file {IN_LIST} AND +l.file NOT {IN_LIST} AND {_FIRM} GROUP BY 1, 2",
+        f" WHERE s.file {IN_LIST} AND +l.file NOT {IN_LIST} AND {FIRM} GROUP BY 1, 2",
         *(ids, ids),
     )
     outgoing = index.rows(
         f"SELECT s.file, sum(uses) FROM (SELECT target, count(*) AS uses FROM links l WHERE l.file {IN_LIST}"
-        f" AND {_FIRM} GROUP BY 1) CROSS JOIN symbols s ON s.key = target"
+        f" AND {FIRM} GROUP BY 1) CROSS JOIN symbols s ON s.key = target"
         f" WHERE +s.file NOT {IN_LIST} GROUP BY 1",
         *(ids, ids),
     )

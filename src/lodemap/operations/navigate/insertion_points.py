@@ -1,0 +1,137 @@
+"""Where new code should hook in."""
+
+from typing import Final
+
+from msgspec.structs import asdict
+
+from lodemap.analysis.reach import dependents
+from lodemap.analysis.search import neighbours
+from lodemap.analysis.search.query import parse
+from lodemap.analysis.search.ranking import Ranking, rank
+from lodemap.analysis.surroundings import is_in_test
+from lodemap.analysis.targets import local_symbols
+from lodemap.analysis.usage import Edge, Usage
+from lodemap.index.records import Symbol
+from lodemap.index.view import Index
+from lodemap.languages import FAMILIES
+from lodemap.model.errors import UsageError
+from lodemap.model.facts import CLASS_KINDS, RUNNABLE_KINDS, Kind, Use
+from lodemap.model.files import Role
+from lodemap.operations.navigate import shared
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, LinkRow, SymbolRow
+
+MAX_POINTS: Final = 20
+_MANY_CALLEES: Final = 4
+_MANY_USERS: Final = 8
+_LINES_PER_POINT: Final = 2
+_NO_MATCH: Final = (
+    "No function or type of product code matches. Try the terms that the code itself would use."
+)
+
+
+class Point(SymbolRow, kw_only=True):
+    part: str
+    """What it is to the code around it."""
+    strategy: str
+
+
+class InsertionPoints(Answer, kw_only=True):
+    points: list[Point]
+    wiring: list[LinkRow] = []
+    """Lines that call or register the points, where new code would need the same."""
+    tests: list[LinkRow] = []
+
+
+@operation(Effect.READ)
+def insertion_points(
+    index: Index, description: str, *, language: str = "", limit: int = 5
+) -> InsertionPoints:
+    """Suggest where a new feature should hook in: what to extend, imitate or add a step to.
+
+    The points are the best matches in product code. The advice for each comes from its links.
+
+    Args:
+        description: What the new code is to do, in the words of the code base.
+        language: Only this language.
+
+    Example:
+        lodemap insertion_points "apply a discount to the total"
+    """
+    if language and language.lower() not in FAMILIES:
+        raise UsageError(f"language: expected one of {', '.join(FAMILIES)}, but got {language[:40]!r}")
+    query = parse(description)
+    files = index.files("language != '' AND role = ? AND ? IN ('', language)", Role.SOURCE, language.lower())
+    usage, quoter = Usage(index), shared.Quoter(index)
+    symbols = _candidates(index, usage, rank(index, query, {file.id for file in files}))
+    points, wiring, tests = [], [], []
+    for symbol in symbols[: min(limit, MAX_POINTS)]:
+        reach = dependents(index, [symbol], 1, [Use.CALL, Use.READ])
+        edges = [edge for edge in reach.edges or reach.possible if edge.link.owner != symbol]
+        users = list({edge.link.owner: edge for edge in edges if not is_in_test(edge)}.values())
+        part, strategy = _by_inheritance(usage, symbol) or _by_calls(index, usage, symbol, users)
+        points.append(Point(**asdict(shared.brief_row(symbol, signature=True)), part=part, strategy=strategy))
+        wiring.append(users[:_LINES_PER_POINT])
+        tests.append([edge for edge in edges if is_in_test(edge)][:1])
+    cap = (f"Points stop at {MAX_POINTS}.",) if min(limit, len(symbols)) > MAX_POINTS else ()
+    return InsertionPoints(
+        points=points,
+        wiring=shared.link_rows(quoter, neighbours.in_turns(wiring)[:limit]),
+        tests=shared.link_rows(quoter, neighbours.in_turns(tests)),
+        limits=query.limits + cap if points else (_NO_MATCH,),
+        next=(shared.call("context", points[0].id),) if points else (),
+    )
+
+
+def _candidates(index: Index, usage: Usage, ranking: Ranking) -> list[Symbol]:
+    """List functions and types, best first. A field or a constructor that matches speaks for its type."""
+    matches = [hit.symbol for hit in ranking.hits if hit.symbol and not hit.symbol.is_test]
+    parts = set(
+        usage.inheritance.members_only(one for one in matches if one.kind in (Kind.FIELD, Kind.CONSTRUCTOR))
+    )
+    lifted = dict.fromkeys(usage.inheritance.holders(one)[0] if one in parts else one for one in matches)
+    runnable = [one for one in lifted if one.kind in RUNNABLE_KINDS]
+    local = local_symbols(index, runnable)
+    # Overloads are one place, and the longest of them has the body.
+    places: dict[tuple[int, str], Symbol] = {}
+    for symbol in (one for one in runnable if one not in local):
+        known = places.get((symbol.scope, symbol.name), symbol)
+        places[symbol.scope, symbol.name] = max(known, symbol, key=lambda one: one.last_line - one.line)
+    return list(places.values())
+
+
+def _by_inheritance(usage: Usage, symbol: Symbol) -> tuple[str, str] | None:
+    inheritance = usage.inheritance
+    if symbol.kind in CLASS_KINDS:
+        below = [down.symbol for down in inheritance.descendants([symbol]) if down.depth == 1]
+        above = [up.symbol for up in inheritance.ancestors([symbol]) if up.depth == 1]
+    else:
+        below = inheritance.overriders([symbol]).get(symbol, [])
+        above = inheritance.overridden([symbol]).get(symbol, [])
+    models = [one for one in below if one.role == Role.SOURCE]
+    if len(models) > 1 or (models and not above):
+        verb = "derive a new type from it" if symbol.kind in CLASS_KINDS else "override it in a new type"
+        return "extension point", f"{verb}, as {models[0].id} does ({len(models)} in all)"
+    if above:
+        return "implementation", f"change this variant, or write another of {above[0].id} like it"
+    return None
+
+
+def _by_calls(index: Index, usage: Usage, symbol: Symbol, users: list[Edge]) -> tuple[str, str]:
+    used = shared.counted(len(users), "known user")
+    if symbol.kind in CLASS_KINDS:
+        return "type", f"add a member ({used})"
+    if len(users) >= _MANY_USERS:
+        return "hub", f"add a function beside it or an optional parameter, as a change reaches {used}"
+    declaration = index.declaration(symbol)
+    if not users and declaration and declaration.decorators and not usage.inheritance.holders(symbol):
+        return (
+            "registered",
+            f"write another beside it, with a decorator like {shared.excerpt(declaration.decorators[0])}",
+        )
+    callees = {edge.target for edge in usage.calls_in([symbol])[0] if not edge.is_possible}
+    if len(callees) >= _MANY_CALLEES:
+        return "coordinator", f"add a step among its {len(callees)} callees"
+    if not users:
+        return "entry point", "extend it, or add another beside it (no known user in product code)"
+    return "worker", f"extend it in place ({used})"
