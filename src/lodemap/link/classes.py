@@ -158,6 +158,10 @@ class Classes:
             return _bound(found, self.bind(instance.cls, instance.arguments))
         return found
 
+    def is_higher(self, ancestor: Entity, cls: Entity) -> bool:
+        """Tell whether going up to an ancestor nears the top. Among bases that form a cycle it may not."""
+        return len(self.lineage(ancestor).ancestors) < len(self.lineage(cls).ancestors)
+
     def member_bindings(self, member: Entity, instance: Instance, receiver: Value) -> Bindings:
         """Bind what a member's types may mention: its class's type parameters, and the receiver."""
         scope = member.definition.scope

@@ -148,6 +148,8 @@ class Members:
         if first.kind is _FIELD and (found.rule > Rule.DECLARED or not found.values):
             # A subclass that only assigns to a field leaves the type that a base declared for it.
             owner = self._classes.ancestor(instance, first.scope)
+            if above and owner and not self._classes.is_higher(owner.cls, instance.cls):
+                return found
             declared = self._of_instance(owner, receiver, name, space, static, True) if owner else MISSING
             if declared.targets and declared.values and (declared.rule <= Rule.DECLARED or not found.values):
                 return Found(declared.values, declared.rule, found.targets, found.named_by)
