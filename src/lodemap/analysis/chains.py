@@ -7,15 +7,14 @@ from itertools import count, islice
 from typing import Final
 
 from msgspec import Struct, json
-from msgspec.structs import replace
 
 from lodemap.analysis.reach import bodies_run_by
 from lodemap.analysis.surroundings import FIRM, resolved
-from lodemap.analysis.usage import Edge, Usage, best_first, is_proven, with_nested
-from lodemap.index.records import Link, Symbol
+from lodemap.analysis.usage import Edge, Usage, best_first, with_nested
+from lodemap.index.records import Symbol
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.facts import FUNCTION_KINDS, Kind, Use
-from lodemap.model.links import Rule
+from lodemap.model.links import Rule, Tier
 
 MAX_VISITS: Final = 1000
 """How many functions or files one search looks into."""
@@ -30,6 +29,16 @@ class Hop(Struct, frozen=True, gc=False):
     start: Symbol
     end: Symbol
     edge: Edge
+    is_passed: bool = False
+    """The line hands on a function, which whoever gets it may call."""
+
+    @property
+    def tier(self) -> Tier:
+        return Tier.POSSIBLE if self.is_passed else self.edge.link.rule.tier
+
+    @property
+    def is_possible(self) -> bool:
+        return self.is_passed or self.edge.is_possible
 
 
 Chain = tuple[Hop, ...]
@@ -63,8 +72,6 @@ class Calls:
         self._wholes: set[Symbol] = set()
         self.code: set[Symbol] = set()
         """The symbols whose own lines were read."""
-        self.unknown: list[Link] = []
-        """The calls in those lines that have no known target."""
 
     def starting_at(self, symbols: Iterable[Symbol]) -> "Calls":
         """Let these types and files stand for all inside them. Those that are met on the way do not."""
@@ -72,10 +79,10 @@ class Calls:
         return self
 
     def proven(self, level: Sequence[Symbol]) -> list[Hop]:
-        return [hop for hop in self.possible(level) if is_proven(hop.edge.link)]
+        return [hop for hop in self.possible(level) if hop.tier == Tier.PROVEN]
 
     def firm(self, level: Sequence[Symbol]) -> list[Hop]:
-        return [hop for hop in self.possible(level) if not hop.edge.is_possible]
+        return [hop for hop in self.possible(level) if not hop.is_possible]
 
     def possible(self, level: Sequence[Symbol]) -> list[Hop]:
         if fresh := [symbol for symbol in level if symbol not in self._hops]:
@@ -89,24 +96,23 @@ class Calls:
             is_whole = symbol.kind in FUNCTION_KINDS or symbol in self._wholes
             for inner in with_nested(self._index, [symbol]) if is_whole else [symbol]:
                 starts[inner].append(symbol)
-        edges, unknown = self._usage.calls_in(list(starts))
+        edges, _ = self._usage.calls_in(list(starts))
         self.code.update(starts)
-        self.unknown += unknown
-        for edge in best_first([*edges, *self._other_uses(list(starts))]):
+        for edge in best_first(edges) + best_first(self._other_uses(list(starts))):
+            is_passed = (
+                edge.link.use == Use.READ and edge.target.kind in FUNCTION_KINDS and not self._every_use
+            )
             for end in self._ends(edge):
                 for start in starts[edge.link.owner]:
-                    self._hops[start].append(Hop(start, end, edge))
+                    self._hops[start].append(Hop(start, end, edge, is_passed))
 
     def _other_uses(self, symbols: list[Symbol]) -> Iterator[Edge]:
         uses = [Use.READ, Use.WRITE, *([Use.TYPE, Use.EXTEND] if self._every_use else [])]
         for edge in resolved(self._index, self._index.links_from_all(symbols, uses)):
             kind = edge.target.kind
-            if self._every_use or kind == Kind.PROPERTY:
-                yield edge
-            elif kind in FUNCTION_KINDS and edge.link.use == Use.READ:
-                # Whoever is handed a function may call it.
-                yield Edge(replace(edge.link, rule=Rule.DYNAMIC), edge.target)
-            elif kind in (Kind.FIELD, Kind.VARIABLE) and edge.target in self._goals:
+            is_value = kind in (Kind.FIELD, Kind.VARIABLE)
+            runs = kind == Kind.PROPERTY or (kind in FUNCTION_KINDS and edge.link.use == Use.READ)
+            if self._every_use or runs or (is_value and edge.target in self._goals):
                 yield edge
 
     def _ends(self, edge: Edge) -> list[Symbol]:
@@ -124,9 +130,10 @@ def file_hops(
     """List the first line by which each file uses each other, or with `backwards` is used by each other."""
     tables = "symbols s CROSS JOIN links l" if backwards else "links l CROSS JOIN symbols s"
     evidence = f"l.rule <= {int(Rule.NARROWED)}" if proven_only else FIRM
+    side = "s" if backwards else "l"
     pairs = index.rows(
-        f"SELECT l.file, min(l.number) FROM {tables} ON s.key = l.target WHERE {'s' if backwards else 'l'}.file"
-        f" {IN_LIST} AND s.file != l.file AND {evidence} GROUP BY l.file, s.file",
+        f"SELECT l.file, min(l.number) FROM {tables} ON s.key = l.target"
+        f" WHERE {side}.file {IN_LIST} AND s.file != l.file AND {evidence} GROUP BY l.file, s.file",
         listed(file.file for file in files),
     )
     at_pairs = "(l.file, l.number) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))"
@@ -145,7 +152,9 @@ def search(step: Step, sources: Sequence[Symbol], goals: Collection[Symbol], dep
         visits += len(level)
         found = step(level)
         for hop in found:
-            hops[hop.start].setdefault(hop.end, hop)
+            known = hops[hop.start].setdefault(hop.end, hop)
+            if known.is_possible and not hop.is_possible:
+                hops[hop.start][hop.end] = hop
         if arrived := len({(hop.start, hop.end) for hop in found if hop.end in goals}):
             arrivals += arrived
             longest = min(longest, distance + _DETOUR)
@@ -161,6 +170,10 @@ def search(step: Step, sources: Sequence[Symbol], goals: Collection[Symbol], dep
     return Search(chains, distances, f"depth {distance}{cap}")
 
 
+def weakest_tier(chain: Chain) -> Tier:
+    return max((hop.tier for hop in chain), key=list(Tier).index)
+
+
 def _chains(
     hops: dict[Symbol, dict[Symbol, Hop]], sources: Sequence[Symbol], goals: Collection[Symbol], longest: int
 ) -> Iterator[Chain]:
@@ -174,7 +187,7 @@ def _chains(
             longer = (*chain, hop)
             is_new = end in goals or (end not in sources and all(end != one.end for one in chain))
             if is_new and end in remaining and (length := len(longer) + remaining[end]) <= longest:
-                doubts = sum(one.edge.is_possible for one in longer)
+                doubts = sum(one.is_possible for one in longer)
                 heappush(queue, (length, doubts, -len(longer), next(order), longer))
 
     for source in sources:

@@ -1,25 +1,28 @@
 """The least that one must know to change a symbol, a file or a folder, or the use of a package."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any, Final
 
 from msgspec import structs
 
-from lodemap.analysis import targets
+from lodemap.analysis import packages, targets
 from lodemap.analysis.inheritance import Inheritance
 from lodemap.analysis.skeleton import without_locals
 from lodemap.analysis.surroundings import TEST_DEPTH, Surroundings, sharing_contract, surroundings, traffic
 from lodemap.analysis.usage import Edge, is_proven
 from lodemap.index.records import File, Symbol
+from lodemap.index.schema import USES
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.errors import UnavailableError, UsageError
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use, symbol_id
 from lodemap.model.files import Role
+from lodemap.model.links import Rule
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, BodyRow, FileRow, LinkRow, SiteRow, SymbolRow
+from lodemap.operations.rows import Answer, BodyRow, FileRow, LinkRow, NoSuchTarget, Row, SiteRow, SymbolRow
 
 MAX_TARGETS: Final = 20
 MAX_QUOTED_LINES: Final = 150
@@ -28,6 +31,8 @@ _SAMPLE: Final = 8
 """How many tests, and how many possible callers, each target shows."""
 _PARTS_TO_COME: Final = ("history", "health", "notes", "specs")
 _TARGETS_TO_COME: Final = ("component:", "change:")
+_WORD: Final = re.compile(r"\w+")
+_ALIAS: Final = re.compile(r"\bas (\w+)")
 _TYPE_KINDS: Final = CLASS_KINDS | {Kind.TYPE}
 
 
@@ -45,6 +50,11 @@ class CountedFile(FileRow, kw_only=True):
     uses: int | None = None
 
 
+class UsedName(Row, kw_only=True):
+    name: str
+    uses: int
+
+
 class Context(Answer, kw_only=True):
     symbol: SymbolRow | None = None
     symbols: list[SymbolRow] = []
@@ -52,7 +62,10 @@ class Context(Answer, kw_only=True):
     code: list[BodyRow] = []
     files: list[CountedFile] = []
     members: list[SymbolRow] = []
+    names: list[UsedName] = []
+    """What is used of a package."""
     imports: list[SiteRow] = []
+    """The lines that import a package, or those by which the target's file gets what it needs from outside."""
     callers: list[LinkRow] | None = None
     uses: list[LinkRow] = []
     """The users that do not call it."""
@@ -99,6 +112,8 @@ def _check(asked: list[str], include: list[str]) -> None:
 
 
 def _card(index: Index, target: str, whole: bool, is_one_of_many: bool) -> Context:
+    if packages.is_package(target):
+        return _of_package(index, target.removeprefix(packages.PREFIX).strip())
     if target and (files := targets.files_below(index, target)):
         return _of_folder(index, files)
     return _of_symbol(index, target, whole, is_one_of_many)
@@ -131,6 +146,7 @@ def _of_symbol(index: Index, target: str, whole: bool, is_one_of_many: bool) -> 
         symbol=_heading(symbol, code),
         code=code,
         members=[shared.brief_row(one, signature=True) for one in unquoted],
+        imports=_imports(index, quoter, symbol, code),
         callers=shared.link_rows(quoter, (edge for edge in around.users if edge.link.use == Use.CALL)),
         uses=shared.link_rows(quoter, (edge for edge in around.users if edge.link.use != Use.CALL)),
         possible=shared.link_rows(quoter, around.possible[:_SAMPLE]),
@@ -162,6 +178,21 @@ def _heading(symbol: Symbol, code: list[BodyRow]) -> SymbolRow:
     """Leave out documentation that the code shows anyway."""
     is_shown = any(symbol.doc in " ".join(row.text.split()) for row in code)
     return shared.brief_row(symbol, signature=True) if is_shown else shared.symbol_row(symbol)
+
+
+def _imports(index: Index, quoter: shared.Quoter, symbol: Symbol, code: list[BodyRow]) -> list[SiteRow]:
+    """List the imports from outside the repository that end in a word of the code, or all of a file's."""
+    links = index.links(
+        "l.file = ? AND l.use = ? AND l.rule = ?", symbol.file, USES.index(Use.IMPORT), int(Rule.EXTERNAL)
+    )
+    unseen = [link for link in links if not any(row.line <= link.line <= row.last_line for row in code)]
+    if not symbol.number:
+        return shared.site_rows(quoter, unseen)
+    words = {word for row in code for word in _WORD.findall(row.text)}
+    last_words = ((link, _WORD.findall(link.name)[-1:] + _ALIAS.findall(quoter.of(link))) for link in unseen)
+    return shared.site_rows(
+        quoter, (link for link, names in last_words if not link.owner.number and words.intersection(names))
+    )
 
 
 def _touched(inheritance: Inheritance, symbol: Symbol, used: list[Edge], calls: list[Edge]) -> list[Symbol]:
@@ -216,6 +247,38 @@ def _of_folder(index: Index, files: Sequence[File]) -> Context:
         test_files=[row for row in users if row.role == Role.TEST],
         limits=("A folder's members are its public top-level names, the most used from outside first.",),
     )
+
+
+def _of_package(index: Index, package: str) -> Context:
+    found = packages.package_use(index, package)
+    if not found.imports and not found.uses:
+        like = packages.packages_like(index, package) if package else []
+        hint = f" These imports have that in their name: {shared.some_of(like)}." if like else ""
+        raise NoSuchTarget(f"Nothing here imports an outside package {package!r}.{hint}", [])
+    quoter = shared.Quoter(index)
+    # One use of each name comes before the second of any.
+    by_name = defaultdict(list)
+    for site in found.uses:
+        by_name[site.name].append(site)
+    groups = sorted(by_name.values(), key=lambda sites: -len(sites))
+    uses = [site for site in chain.from_iterable(zip_longest(*groups)) if site]
+    uses.sort(key=lambda site: site.file.role != Role.SOURCE)
+    limits = ("Uses are those of the imported names. What is done with their results is not followed.",)
+    unread = (f"Stopped after {packages.MAX_FILES} files. {found.unread} more have the name.",)
+    return Context(
+        names=[UsedName(name=sites[0].name, uses=len(sites)) for sites in groups],
+        imports=[SiteRow(**row) for row in _package_lines(quoter, found.imports)],
+        uses=[LinkRow(**row) for row in _package_lines(quoter, uses)],
+        limits=limits + unread if found.unread else limits,
+    )
+
+
+def _package_lines(quoter: shared.Quoter, sites: list[packages.PackageSite]) -> Iterator[dict[str, Any]]:
+    lines = {(site.file.path, site.reference.line): site.reference for site in sites}
+    for position, ((path, line), reference) in enumerate(lines.items()):
+        text = quoter.lines(path)[line - 1] if position < shared.QUOTED_ROWS else ""
+        within = symbol_id(path, reference.owner) if reference.owner else ""
+        yield {"path": path, "line": line, "text": shared.excerpt(text, reference.name), "within": within}
 
 
 def _counted(file: File, *, lines: int | None = None, uses: int | None = None) -> CountedFile:

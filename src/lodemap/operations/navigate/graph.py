@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import Final, Literal
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from lodemap.analysis import diagrams, targets
 from lodemap.analysis.chains import Calls, Hop, Step, file_hops
@@ -19,30 +19,21 @@ from lodemap.model.facts import Use
 from lodemap.model.files import Role
 from lodemap.model.links import Rule
 from lodemap.operations.navigate import shared
+from lodemap.operations.navigate.hops import hop_row
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, Row, SymbolRow, TextRow
+from lodemap.operations.rows import Answer, LinkRow, SymbolRow, TextRow
 
 MAX_NODES: Final = 500
 
 
 class Node(SymbolRow, kw_only=True):
-    node: int
-    """What edges know it by."""
     depth: int
-
-
-class Arrow(Row, kw_only=True):
-    source: int
-    target: int
-    at: int
-    """The first line of the source's file that makes the edge."""
-    tier: str = ""
-    """Left empty if it is proven."""
 
 
 class Graph(Answer, kw_only=True):
     nodes: list[Node] | None = None
-    edges: list[Arrow] | None = None
+    edges: list[LinkRow] | None = None
+    """Each goes from `within` to `target`, and has the first line that makes it."""
     diagram: TextRow | None = None
 
 
@@ -81,21 +72,21 @@ def graph(
         limits += (
             f"Stopped at {max_nodes} nodes, which leaves out {len(walk.left_out)} or more. Raise max_nodes.",
         )
-    numbers = {symbol: number for number, symbol in enumerate(walk.depths)}
     if format != "rows":
+        numbers = {symbol: number for number, symbol in enumerate(walk.depths)}
         diagram = diagrams.Diagram(
             nodes=[_group_and_label(symbol) for symbol in numbers],
-            edges=[(numbers[hop.start], numbers[hop.end], hop.edge.is_possible) for hop in walk.hops],
+            edges=[(numbers[hop.start], numbers[hop.end], hop.is_possible) for hop in walk.hops],
             marked=[numbers[symbol] for symbol in centre if symbol in numbers],
             notes=limits,
         )
         return Graph(diagram=TextRow(text=(diagrams.dot if format == "dot" else diagrams.mermaid)(diagram)))
     return Graph(
         nodes=[
-            Node(**asdict(shared.brief_row(symbol)), node=number, depth=walk.depths[symbol])
-            for symbol, number in numbers.items()
+            Node(**asdict(shared.brief_row(symbol)), depth=distance)
+            for symbol, distance in walk.depths.items()
         ],
-        edges=[_arrow(hop, numbers) for hop in walk.hops],
+        edges=[_edge_row(hop) for hop in walk.hops],
         limits=limits,
     )
 
@@ -125,7 +116,7 @@ def _steps(index: Index, centre: list[Symbol], proven_only: bool) -> tuple[Step,
 
     def folded(hops: list[Hop]) -> list[Hop]:
         return [
-            Hop(nodes.get(hop.start, hop.start), nodes.get(hop.end, hop.end), hop.edge)
+            replace(hop, start=nodes.get(hop.start, hop.start), end=nodes.get(hop.end, hop.end))
             for hop in hops
             if hop.start not in nodes or hop.end not in nodes or hop.edge.link.owner == hop.end
             # Away from the centre, a match of names alone says too little.
@@ -154,12 +145,12 @@ class _Walk:
             incoming = inwards(users) if inwards and users else []
             outgoing = outwards(used) if outwards and used else []
             turns = [hop for hop in chain.from_iterable(zip_longest(incoming, outgoing)) if hop]
-            for hop in sorted(turns, key=lambda hop: (hop.edge.is_possible, hop.start.role != Role.SOURCE)):
+            for hop in sorted(turns, key=lambda hop: (hop.is_possible, hop.start.role != Role.SOURCE)):
                 self._add(hop, distance)
             if self.left_out:
                 return
-            users = self._fresh([hop.start for hop in incoming if not hop.edge.is_possible], distance)
-            used = self._fresh([hop.end for hop in outgoing if not hop.edge.is_possible], distance)
+            users = self._fresh([hop.start for hop in incoming if not hop.is_possible], distance)
+            used = self._fresh([hop.end for hop in outgoing if not hop.is_possible], distance)
 
     def _add(self, hop: Hop, distance: int) -> None:
         for symbol in hop.start, hop.end:
@@ -178,7 +169,6 @@ def _group_and_label(symbol: Symbol) -> tuple[str, str]:
     return (symbol.path, symbol.local_id) if symbol.number else (folder or ".", name)
 
 
-def _arrow(hop: Hop, numbers: dict[Symbol, int]) -> Arrow:
-    link = hop.edge.link
-    tier = "" if link.rule <= Rule.NARROWED else link.rule.tier.value
-    return Arrow(source=numbers[hop.start], target=numbers[hop.end], at=link.line, tier=tier)
+def _edge_row(hop: Hop) -> LinkRow:
+    """Name the nodes, where the line itself may be in something nested or name a member."""
+    return replace(hop_row(hop), within=hop.start.id, target=hop.end.id)

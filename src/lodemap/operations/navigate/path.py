@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import asdict
 
-from lodemap.analysis.chains import Calls, Chain, Search, file_hops, search
+from lodemap.analysis.chains import Calls, Chain, Search, file_hops, search, weakest_tier
 from lodemap.analysis.reach import dependents
 from lodemap.analysis.usage import with_nested
 from lodemap.index.records import Symbol
@@ -15,6 +15,7 @@ from lodemap.model.errors import UsageError
 from lodemap.model.facts import Use
 from lodemap.model.files import Role
 from lodemap.operations.navigate import shared
+from lodemap.operations.navigate.hops import hop_row
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, LinkRow, Row, SymbolRow
 
@@ -79,7 +80,7 @@ def path(
     if found.stopped_at:
         limits += (f"The search stopped at {found.stopped_at}.",)
     if chains:
-        reaches = "possibly" if any(hop.edge.is_possible for hop in chains[0]) else "yes"
+        reaches = "possibly" if any(hop.is_possible for hop in chains[0]) else "yes"
     else:
         reaches = "no known path"
         bridge, chains = finder.bridge(starts, ends, depth)
@@ -91,7 +92,7 @@ def path(
         bridge=bridge,
         routes=[_route(number, chain) for number, chain in enumerate(chains, 1)],
         steps=[
-            StepRow(**asdict(shared.link_row(hop.edge, quoter.of(hop.edge.link))), route=number)
+            StepRow(**asdict(hop_row(hop, quoter.of(hop.edge.link))), route=number)
             for number, chain in enumerate(chains, 1)
             for hop in chain
         ],
@@ -104,7 +105,7 @@ def path(
 
 def _route(number: int, chain: Chain) -> Route:
     names = [symbol.local_id or symbol.path for symbol in (chain[0].start, *(hop.end for hop in chain))]
-    tier = max(hop.edge.link.rule for hop in chain).tier.value
+    tier = weakest_tier(chain).value
     return Route(route=number, hops=len(chain), tier=tier, through=" → ".join(names))
 
 
