@@ -34,9 +34,9 @@ def derived(index: Index, compute: Callable[[Index], _Result], shape: type[_Resu
     path = index.places.beside_index("derived")
     name, stamp = f"{compute.__module__}.{compute.__qualname__}", _stamp(index, compute)
     with suppress(apsw.Error, DecodeError), closing(apsw.Connection(str(path))) as db:
-        sql = "SELECT checksum, CAST(value AS BLOB) FROM results WHERE name = ? AND stamp = ?"
+        sql = "SELECT checksum, value FROM results WHERE name = ? AND stamp = ?"
         for checksum, value in db.execute(sql, (name, stamp)).fetchall():
-            if checksum == crc32(value):
+            if isinstance(value, bytes) and checksum == crc32(value):
                 return msgpack.decode(value, type=shape)
     result = compute(index)
     value = msgpack.encode(result)

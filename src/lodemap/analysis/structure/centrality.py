@@ -1,6 +1,6 @@
 """How much each symbol matters to someone who wants to understand the code."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from importlib import import_module
 from math import sqrt
 from typing import Final
@@ -12,8 +12,8 @@ _DAMPING: Final = 0.6
 """Below the usual 0.85, at which rank drains into the small helpers at the ends of long chains."""
 _MOST_LINES: Final = 1500
 _PRIVATE: Final = 0.4
-_MEMBER: Final = 0.5
-"""The part of its type's score that the most used member gets."""
+_MEMBER: Final = 0.4
+"""The part of its type's score that the first member gets. The second gets half of that, and so on."""
 _MEMBER_KINDS: Final = CLASS_KINDS | {Kind.METHOD, Kind.FUNCTION, Kind.CONSTRUCTOR, Kind.PROPERTY}
 
 
@@ -35,17 +35,19 @@ def unit_scores(graph: Graph) -> dict[int, float]:
 
 
 def member_scores(graph: Graph, units: dict[int, float]) -> dict[int, float]:
-    weights, most = {}, dict.fromkeys(units, 0.0)
+    """Order each type's members by the files that use them and by how much they use."""
+    members = defaultdict(list)
     for key, parent in graph.parents.items():
         member, holder = graph.symbols[key], graph.symbols[parent]
         is_repeat = member.kind in CLASS_KINDS and member.opens == holder.opens
         if parent in units and holder.kind in CLASS_KINDS and member.kind in _MEMBER_KINDS and not is_repeat:
             users = len(graph.users.get(key, ())) + sqrt(len(graph.outside_users.get(key, ())))
-            weights[key] = (users + 0.1) * span(member) ** 0.25 * (_PRIVATE if member.private else 1)
-            most[parent] = max(most[parent], weights[key])
+            weight = (users + 0.5) * sqrt(1 + graph.callees[key]) * (_PRIVATE if member.private else 1)
+            members[parent].append((-weight, member.id, key))
     return {
-        key: round(units[graph.parents[key]] * _MEMBER * weight / most[graph.parents[key]], 6)
-        for key, weight in weights.items()
+        key: round(units[parent] * _MEMBER / place, 6)
+        for parent, found in members.items()
+        for place, (_, _, key) in enumerate(sorted(found), 1)
     }
 
 

@@ -44,7 +44,7 @@ def _louvain(ties: _Ties) -> list[list[str]]:
     members = {node: [node] for node in ties}
     while len(set((homes := _settle(ties)).values())) < len(ties):
         merged: _Ties = {home: defaultdict(int) for home in sorted(set(homes.values()))}
-        joined = defaultdict(list)
+        joined: dict[str, list[str]] = defaultdict(list)
         for node, home in homes.items():
             joined[home] += members[node]
             for other, weight in ties[node].items():

@@ -28,6 +28,8 @@ _MAIN_GUARD: Final = re.compile(
     rb"|require\.main *===? *module|import\.meta\.main)",
     re.M,
 )
+_PUBLIC_MODULE: Final = re.compile(rb"^pub mod (\w+);", re.M)
+_BOILERPLATE: Final = re.compile(r"__\w+__|VERSION")
 _BUILT: Final = re.compile(r"(?:^|(?<=/))(?:dist|build|lib|out)/(?:(?:esm?\d*|cjs|types|src)/)?")
 _JS_SUFFIX: Final = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _API: Final = 40
@@ -70,8 +72,9 @@ def _compute(index: Index) -> Entries:
         file.path: None
         if file.skipped
         else read_manifest(file.path, "\n".join(index.lines(file.path)), files)
-        for file in sorted(source, key=lambda file: file.path.count("/"))
-        if reader_of(file.path)
+        for file in sorted(files.values(), key=lambda file: file.path.count("/"))
+        # Cargo marks the manifest of a published crate as generated.
+        if reader_of(file.path) and (file.role == Role.SOURCE or "/" not in file.path)
     }
     manifests = [manifest for manifest in read.values() if manifest]
     declared = {one: _declared(index, one, code) for each in manifests for one in each.programs}
@@ -196,7 +199,7 @@ def _api(index: Index, doors: list[File]) -> list[Entry]:
     return [
         Entry(symbol.key, _why_public(symbol, exported))
         for symbol in symbols_of(index, chosen[: _API * 4])
-        if not symbol.private
+        if not symbol.private and not _BOILERPLATE.fullmatch(symbol.name)
     ][:_API]
 
 
@@ -210,11 +213,18 @@ def _exports(index: Index, door: File) -> Iterator[int]:
     yield from (symbol.key for symbol in index.symbols_in(door.path))
     if door.language in ("go", "c", "cpp"):
         return
+    for name in _PUBLIC_MODULE.findall(index.source(door.path)) if door.language == "rust" else ():
+        stem = posixpath.join(posixpath.dirname(door.path), name.decode())
+        yield from (one.key for path in (f"{stem}.rs", f"{stem}/mod.rs") for one in index.symbols_in(path))
     links = index.links_in([door])
     # A name that is imported and not used is there for others.
     used = {link.target for link in links if link.use != Use.IMPORT}
     imports = [link for link in links if link.use == Use.IMPORT and not link.owner.number]
     yield from (link.target for link in imports if link.target not in used)
+    # So is one that is listed in `__all__`, wherever it is imported.
+    quoted = set(re.findall(rb"""["'](\w+)["']""", index.source(door.path)))
+    if door.language == "python":
+        yield from (link.target for link in links if link.use == Use.IMPORT and link.name.encode() in quoted)
     lines = index.lines(door.path)
     starred = (link.target for link in imports if "*" in lines[link.line - 1] and link.target not in used)
     for module in index.symbols_by_key(starred).values():

@@ -3,6 +3,7 @@
 Everything is in the order of paths and lines, so that no result depends on the history of the index.
 """
 
+import posixpath
 from collections import Counter, defaultdict
 from typing import Final
 
@@ -13,6 +14,7 @@ from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use
 from lodemap.model.files import Role
 from lodemap.model.links import Rule
 
+_PACKAGE_FILES: Final = ("__init__.py", "lib.rs", "mod.rs")
 _SURE: Final = f"rule < {int(Rule.AMBIGUOUS)}"
 _IMPORT: Final = USES.index(Use.IMPORT)
 _CALL: Final = USES.index(Use.CALL)
@@ -36,6 +38,7 @@ class Graph:
         self.users: dict[int, set[int]] = defaultdict(set)
         """The source files that use each symbol."""
         self.callers: dict[int, set[int]] = defaultdict(set)
+        self.callees: Counter[int] = Counter()
         self.outside_users: dict[int, set[int]] = defaultdict(set)
         """The files of tests and examples that use each symbol, or anything in each unit."""
         self._add_links(index, ids)
@@ -53,7 +56,7 @@ class Graph:
             FROM links WHERE file {IN_LIST} AND {_SURE} GROUP BY 1, 2, 3"""
         for file, number, key, line, only_imported, called in index.rows(sql, ids):
             owner, target = owners.get((file, number)), self.symbols.get(key)
-            if not owner or not target:
+            if not owner or not target or _is_package_around(target, owner):
                 continue
             if file != target.file:
                 pair = owner.path, target.path
@@ -63,6 +66,7 @@ class Graph:
                 self.users[key].add(file)
                 if called:
                     self.callers[key].add(file)
+                    self.callees[owner.key] += 1
                 if (user := self.unit_of[owner.key]) != (used := self.unit_of[key]):
                     self.uses[user, used] += 1
 
@@ -72,6 +76,12 @@ class Graph:
             if key in self.symbols:
                 self.outside_users[key].add(file)
                 self.outside_users[self.unit_of[key]].add(file)
+
+
+def _is_package_around(target: Symbol, owner: Symbol) -> bool:
+    """`from shop import cart` names the package only on the way to something in it."""
+    folder, name = posixpath.split(target.path)
+    return not target.number and name in _PACKAGE_FILES and owner.path.startswith(posixpath.join(folder, ""))
 
 
 def _parents(symbols: list[Symbol]) -> dict[int, int]:

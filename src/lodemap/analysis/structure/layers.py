@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lodemap.analysis.structure.graph import Graph
 
+_HEADERS: Final = (".h", ".hh", ".hpp", ".hxx")
 _MOST_PARTS: Final = 40
 _LARGE: Final = 1 / 3
 """A folder with more of the lines than this is shown as its subfolders."""
@@ -68,12 +69,16 @@ def layers(graph: Graph) -> tuple[list[Folder], list[Dependency]]:
     links: Counter[tuple[str, str]] = Counter()
     examples: dict[tuple[str, str], tuple[str, int]] = {}
     for (user, used), count in sorted(graph.file_uses.items(), key=lambda item: (-item[1], item[0])):
-        if part_of[user] != part_of[used]:
+        # A header leads to the definitions of what it declares, but it is they that rest on the header.
+        is_declaring = user.endswith(_HEADERS) and not used.endswith(_HEADERS)
+        if part_of[user] != part_of[used] and not is_declaring:
             links[pair := (part_of[user], part_of[used])] += count
             examples.setdefault(pair, (user, graph.first_lines[user, used]))
     below: dict[str, set[str]] = {name: set() for name in parts}
     dependencies = []
-    for (user, used), count in sorted(links.items(), key=lambda item: (-item[1], item[0])):
+    # The most one-sided dependencies are placed first, as they say most about what lies above what.
+    for user, used in sorted(links, key=lambda pair: (links[pair[::-1]] - links[pair], pair)):
+        count = links[user, used]
         upward = user in below[used]
         dependencies.append(Dependency(user, used, count, *examples[user, used], upward))
         if not upward and used not in below[user]:
@@ -87,4 +92,5 @@ def layers(graph: Graph) -> tuple[list[Folder], list[Dependency]]:
         Folder(name, heights[name], len(paths), sum(lines[path] for path in paths))
         for name, paths in parts.items()
     ]
+    dependencies.sort(key=lambda one: -one.links)
     return sorted(folders, key=lambda one: (-one.layer, -one.lines, one.path)), dependencies

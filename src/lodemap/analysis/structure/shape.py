@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
+from itertools import accumulate
 from typing import Final
 
 from msgspec import Struct
@@ -16,7 +17,10 @@ from lodemap.index.view import Index
 from lodemap.model.facts import FUNCTION_KINDS
 
 _HUBS: Final = 8
+_HUBS_PER_TYPE: Final = 2
 _NAMES: Final = 3
+_MINOR: Final = 0.1
+"""With less than this part of the first name's score, a name would only distract."""
 
 
 class Landmark(Struct, frozen=True, array_like=True, gc=False):
@@ -42,6 +46,8 @@ class Shape(Struct, frozen=True):
     """Covers source code only. Each list has the most central first."""
 
     files: list[str]
+    contents: list[str]
+    """For each file, the names of its main types and functions."""
     landmarks: list[Landmark]
     hubs: list[tuple[int, int]]
     """The key of a function, and the number of files that call it."""
@@ -74,26 +80,40 @@ def _compute(index: Index) -> Shape:
         Landmark(one.key, positions[one.path], graph.unit_of[one.key], len(graph.outside_users[one.key]))
         for one in ranked
     ]
-    called = [one for one in ranked if one.kind in FUNCTION_KINDS and len(graph.callers[one.key]) > 1]
-    hubs = sorted(((one.key, len(graph.callers[one.key])) for one in called), key=lambda hub: -hub[1])
-    clusters = _clusters(graph, positions, [one for one in ranked if one.key in units])
-    return Shape(files, landmarks, hubs[:_HUBS], clusters, *layers(graph))
+    by_file = defaultdict(list)
+    for symbol in ranked:
+        by_file[symbol.path].append(symbol)
+    contents = [_contents(graph, by_file[path], scores) for path in files]
+    clusters = _clusters(graph, positions, ranked, scores)
+    return Shape(files, contents, landmarks, _hubs(graph, ranked), clusters, *layers(graph))
 
 
-def _clusters(graph: Graph, positions: dict[str, int], units: list[Symbol]) -> list[Cluster]:
+def _hubs(graph: Graph, ranked: list[Symbol]) -> list[tuple[int, int]]:
+    called = [one.key for one in ranked if one.kind in FUNCTION_KINDS and len(graph.callers[one.key]) > 1]
+    hubs = []
+    taken: Counter[int] = Counter()
+    for key in sorted(called, key=lambda key: -len(graph.callers[key])):
+        taken[graph.unit_of[key]] += 1
+        if taken[graph.unit_of[key]] <= _HUBS_PER_TYPE:
+            hubs.append((key, len(graph.callers[key])))
+    return hubs[:_HUBS]
+
+
+def _clusters(
+    graph: Graph, positions: dict[str, int], ranked: list[Symbol], scores: dict[int, float]
+) -> list[Cluster]:
     groups = communities(list(positions), graph.file_uses)
     groups.sort(key=lambda paths: min(positions[path] for path in paths))
     home = {path: number for number, paths in enumerate(groups) for path in paths}
-    names: dict[int, list[str]] = defaultdict(list)
-    for unit in units:
-        if len(known := names[home[unit.path]]) < _NAMES and unit.name not in known:
-            known.append(unit.name)
+    symbols = defaultdict(list)
+    for symbol in ranked:
+        symbols[home[symbol.path]].append(symbol)
     links: list[Counter[int]] = [Counter() for _ in groups]
     for (user, used), count in sorted(graph.file_uses.items()):
         links[home[user]][home[used]] += count
     return [
         Cluster(
-            _name(paths, names[number]),
+            _name(graph, paths, symbols[number], scores),
             sorted(positions[path] for path in paths),
             links[number].pop(number, 0),
             dict(links[number]),
@@ -102,10 +122,21 @@ def _clusters(graph: Graph, positions: dict[str, int], units: list[Symbol]) -> l
     ]
 
 
-def _name(paths: list[str], names: list[str]) -> str:
-    """Name a group after the deepest folder that has most of its files, and after its landmarks."""
-    folders = Counter(path[:at] for path in paths for at in range(len(path)) if path[at] == "/")
-    main = max((name for name, count in folders.items() if count * 2 > len(paths)), key=len, default="")
-    place = paths[0] if len(paths) == 1 else main
-    contents = ", ".join(names or map(posixpath.basename, paths[:_NAMES]))
+def _name(graph: Graph, paths: list[str], ranked: list[Symbol], scores: dict[int, float]) -> str:
+    """Name a group after the deepest folder that has most of its score, and its landmarks there."""
+    folders: dict[str, float] = defaultdict(float)
+    for symbol in ranked:
+        for folder in accumulate(symbol.path.split("/")[:-1], posixpath.join):
+            folders[folder] += scores[symbol.key]
+    half = sum(scores[symbol.key] for symbol in ranked) / 2
+    place = max((name for name, score in folders.items() if score > half), key=len, default="")
+    local = [symbol for symbol in ranked if not place or symbol.path.startswith(f"{place}/")]
+    contents = _contents(graph, local, scores) or ", ".join(paths[:_NAMES])
     return f"{place}: {contents}" if place else contents
+
+
+def _contents(graph: Graph, ranked: list[Symbol], scores: dict[int, float]) -> str:
+    """Name the best few. A method stands for its type, which another file may declare."""
+    major = (one for one in ranked if scores[one.key] >= scores[ranked[0].key] * _MINOR)
+    names = dict.fromkeys(graph.symbols[graph.unit_of[one.key]].name for one in major)
+    return ", ".join(list(names)[:_NAMES])

@@ -1,19 +1,20 @@
 """What runs from an entry point, as a tree that has each function once."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lodemap.analysis.structure.entries import Entry, entries_of
 from lodemap.analysis.structure.graph import span
-from lodemap.analysis.structure.shape import shape_of, symbols_of
+from lodemap.analysis.structure.shape import Shape, shape_of, symbols_of
 from lodemap.analysis.usage import Edge, Usage, with_nested
 from lodemap.index.derived import derived
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, RUNNABLE_KINDS, Kind
 from lodemap.model.files import Role
 from lodemap.model.links import Rule
 
@@ -21,7 +22,8 @@ MOST_STEPS: Final = 100
 MOST_FLOWS: Final = 15
 MOST_OVERRIDES: Final = 3
 DEPTH: Final = 6
-_CANDIDATES: Final = 40
+_LEAST_SHARE: Final = 5
+_CANDIDATES: Final = 60
 
 
 class Trace(Struct):
@@ -46,8 +48,8 @@ class Summary(Struct, frozen=True):
     files: int
     clusters: int
     is_cut: bool
-    spine: list[str]
-    """The chain of calls that leads to most of the rest."""
+    spine: list[int]
+    """The keys along the chain of calls that leads to most of the rest."""
 
 
 def trace(index: Index, starts: Sequence[Symbol], depth: int, usage: Usage | None = None) -> Trace:
@@ -56,31 +58,33 @@ def trace(index: Index, starts: Sequence[Symbol], depth: int, usage: Usage | Non
     seen = {symbol.key for symbol in starts}
     level, room = list(starts), MOST_STEPS
     for distance in range(1, depth + 2):
-        step_of = {body.key: symbol.key for symbol in level for body in _bodies(index, usage, symbol, seen)}
-        calls, unknown = _calls(usage, list(index.symbols_by_key(step_of).values()))
-        fresh = {
-            edge.target.key: edge for edge in reversed(calls) if edge.target.key not in seen | step_of.keys()
-        }
+        step_of = {body: symbol.key for symbol in level for body in _bodies(index, usage, symbol, seen)}
+        seen.update(body.key for body in step_of)
+        calls, unknown = _calls(usage, step_of)
+        fresh = _first_calls(calls, seen)
         if distance > depth:
             found.is_deeper = bool(fresh)
             break
         found.unknown += unknown
         # A level leaves room for those below it, and keeps its longest functions.
-        share = room if distance in (1, depth) else max(room // 2, min(room, 5))
-        ranked = sorted(fresh.values(), key=lambda e: (e.is_possible, -span(e.target), e.target.id))
-        kept = sorted(
-            ranked[:share], key=lambda e: (e.link.owner.path, e.link.line, e.link.column, e.target.id)
-        )
-        found.unfollowed += [edge.target for edge in ranked[share:]]
+        share = room if distance in (1, depth) else max(room // 2, min(room, _LEAST_SHARE))
+        dropped = sorted(fresh, key=lambda edge: (edge.is_possible, -span(edge.target)))[share:]
+        found.unfollowed += [edge.target for edge in dropped]
+        left = set(dropped)
+        kept = [edge for edge in fresh if edge not in left]
         for edge in kept:
-            found.steps.setdefault(step_of[edge.link.owner.key], []).append(
-                Edge(edge.link, edge.target, distance)
-            )
-        seen.update(fresh, step_of)
+            found.steps.setdefault(step_of[edge.link.owner], []).append(replace(edge, depth=distance))
+        seen.update(edge.target.key for edge in fresh)
         room -= len(kept)
         if not (level := [edge.target for edge in kept if not edge.is_possible]):
             break
     return found
+
+
+def _first_calls(calls: list[Edge], seen: set[int]) -> list[Edge]:
+    """Keep one call of each new target: the first sure one, or else the first."""
+    first = {edge.target.key: edge for edge in sorted(calls, key=lambda edge: edge.is_possible)[::-1]}
+    return [edge for edge in calls if edge.target.key not in seen and first[edge.target.key] is edge]
 
 
 def _bodies(index: Index, usage: Usage, symbol: Symbol, seen: set[int]) -> list[Symbol]:
@@ -92,19 +96,28 @@ def _bodies(index: Index, usage: Usage, symbol: Symbol, seen: set[int]) -> list[
     return with_nested(index, [symbol]) if symbol.kind in FUNCTION_KINDS else [symbol]
 
 
-def _calls(usage: Usage, bodies: list[Symbol]) -> tuple[list[Edge], int]:
-    """List the calls, sure ones first, and count those that lead nowhere."""
-    edges, unknown = usage.calls_in(bodies)
+def _calls(usage: Usage, step_of: dict[Symbol, int]) -> tuple[list[Edge], int]:
+    """List the calls in the order of their steps and lines, and count those that lead nowhere."""
+    edges, unknown = usage.calls_in(list(step_of))
+    # A call of a variable that holds a class leads to both, and only the class runs.
+    runnable = {edge.site for edge in edges if edge.target.kind in RUNNABLE_KINDS}
     edges = [
         edge
         for edge in edges
         if edge.link.rule != Rule.NAME
+        and (edge.target.kind in RUNNABLE_KINDS or edge.site not in runnable)
         and not (edge.is_possible and edge.target.role == Role.TEST != edge.link.owner.role)
     ]
     choices = Counter(edge.site for edge in edges if edge.is_possible)
     vague = {site for site, count in choices.items() if count > MOST_OVERRIDES}
-    kept = [edge for edge in edges if not (edge.is_possible and edge.site in vague)]
-    return sorted(kept, key=lambda edge: edge.is_possible), len(unknown) + len(vague)
+    order = {key: place for place, key in enumerate(dict.fromkeys(step_of.values()))}
+
+    def place(edge: Edge) -> tuple[int, int, int, bool, str]:
+        link = edge.link
+        return order[step_of[link.owner]], link.line, link.column, edge.is_possible, edge.target.id
+
+    kept = (edge for edge in edges if not (edge.is_possible and edge.site in vague))
+    return sorted(kept, key=place), len(unknown) + len(vague)
 
 
 def summaries_of(index: Index) -> list[Summary]:
@@ -124,30 +137,28 @@ def _summaries(index: Index) -> list[Summary]:
         is_cut = found.is_deeper or bool(found.unfollowed)
         return Summary(entry, len(reached), len(paths), len(clusters), is_cut, _spine(found, entry.key))
 
-    programs = [summary(entry) for entry in entries.programs[:MOST_FLOWS]]
-    if len(programs) == MOST_FLOWS:
-        return programs
-    evidence = {entry.key: entry.evidence for entry in entries.api}
-    offered = defaultdict(list)
-    for landmark in shape.landmarks:
-        if landmark.unit in evidence:
-            offered[landmark.unit].append(landmark)
-    # Each type's first method comes before any type's second.
-    turns = sorted(
-        (at, -one.outside_users, one.key, one) for each in offered.values() for at, one in enumerate(each)
-    )
-    landmarks = [turn[-1] for turn in turns[: _CANDIDATES * 4]]
-    candidates = [
+    chosen = [summary(entry) for entry in entries.programs[:MOST_FLOWS]]
+    offered = _offered(index, shape, entries.api) if len(chosen) < MOST_FLOWS else []
+    for one in sorted(map(summary, offered), key=lambda one: -one.functions):
+        # What lies on the way of a longer flow is already told.
+        if one.functions and not any(one.entry.key in longer.spine for longer in chosen):
+            chosen.append(one)
+    return chosen[:MOST_FLOWS]
+
+
+def _offered(index: Index, shape: Shape, api: list[Entry]) -> list[Entry]:
+    """List the API's most central public functions and methods."""
+    evidence = {entry.key: entry.evidence for entry in api}
+    landmarks = [one for one in shape.landmarks if one.unit in evidence][: _CANDIDATES * 4]
+    return [
         Entry(symbol.key, evidence[landmark.unit])
         for landmark, symbol in zip(landmarks, symbols_of(index, landmarks), strict=True)
         if symbol.kind in (Kind.FUNCTION, Kind.METHOD) and not symbol.private
-    ]
-    traced = sorted(map(summary, candidates[:_CANDIDATES]), key=lambda one: -one.functions)
-    return (programs + [one for one in traced if one.functions])[:MOST_FLOWS]
+    ][:_CANDIDATES]
 
 
-def _spine(found: Trace, key: int) -> list[str]:
+def _spine(found: Trace, key: int) -> list[int]:
     if not (sure := [edge.target for edge in found.steps.get(key, ()) if not edge.is_possible]):
         return []
     heaviest = max(sure, key=lambda symbol: (len(list(found.walk(symbol.key))), span(symbol)))
-    return [heaviest.local_id, *_spine(found, heaviest.key)]
+    return [heaviest.key, *_spine(found, heaviest.key)]

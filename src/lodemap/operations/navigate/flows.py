@@ -2,11 +2,13 @@
 
 from msgspec.structs import asdict
 
+from lodemap.analysis import targets
 from lodemap.analysis.structure import traces
 from lodemap.analysis.structure.entries import entries_of
 from lodemap.analysis.usage import Edge, is_proven
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
+from lodemap.model.files import Role
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, SymbolRow
@@ -75,6 +77,9 @@ def flows(index: Index, entry: str = "", *, depth: int = traces.DEPTH) -> Flows:
 
 
 def _find(index: Index, entry: str) -> tuple[list[Symbol], tuple[str, ...]]:
+    # Checked first, as the list of programs may have to be computed.
+    if any(symbol.number and symbol.role == Role.SOURCE for symbol in targets.matches(index, entry)):
+        return shared.find_one(index, entry)
     keys = {program.key for program in entries_of(index).programs if program.name == entry}
     if len(keys) != 1:
         return shared.find_one(index, entry)
@@ -94,7 +99,7 @@ def _step(edge: Edge, caller_path: str) -> Step:
 
 def _of_all(index: Index) -> Flows:
     summaries = traces.summaries_of(index)
-    symbols = index.symbols_by_key(one.entry.key for one in summaries)
+    symbols = index.symbols_by_key(key for one in summaries for key in (one.entry.key, *one.spine))
     rows = [
         Flow(
             **asdict(shared.brief_row(symbols[one.entry.key])),
@@ -104,7 +109,7 @@ def _of_all(index: Index) -> Flows:
             files=one.files,
             clusters=one.clusters,
             more=one.is_cut,
-            through=" > ".join(one.spine),
+            through=" > ".join(symbols[key].local_id for key in one.spine),
         )
         for one in summaries
     ]

@@ -2,6 +2,8 @@
 
 import posixpath
 from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Annotated, Final
 
 from msgspec import Meta
@@ -69,12 +71,13 @@ def map(
         others = [file for file in files if file.path not in order]
         whole = count > len(rows)
         others = others if whole else others[: count // _SYMBOLS_PER_FILE_ROW]
+        shown = folders if whole else folders[: 2 + count // 3]
         note = (
-            f"The budget holds {min(count, len(rows))} of {total} symbols, and {len(order) + len(others)} of "
-            f"{len(files)} files. Give a folder to see more."
+            f"Shown: {min(count, len(rows))} of {total} symbols, {len(order) + len(others)} of {len(files)} "
+            f"files, {len(shown)} of {len(folders)} folders. Give a path to see more."
         )
         return Map(
-            folders=folders if whole else folders[: 2 + count // 3],
+            folders=shown,
             landmarks=sorted(rows[:count], key=lambda row: (order[row.path], row.line)),
             other_files=[SizedFile(path=one.path, lines=one.lines) for one in others],
             limits=() if whole and len(rows) == total else (note,),
@@ -116,13 +119,11 @@ def _row(symbol: Symbol) -> SymbolRow:
 
 
 def _folders(code: list[File]) -> list[FolderRow]:
-    """Source is divided into its main folders. Any other role has one row, unless it is all there is."""
+    """Source is divided into its main folders, and so is any other role that is all there is."""
     rows = []
     for role in Role:
         lines = {file.path: file.lines for file in code if file.role == role}
-        parts = divide(lines)
-        if role != Role.SOURCE and len(parts) > 1 and len(lines) < len(code):
-            parts = {_around(list(lines)): list(lines)}
+        parts = divide(lines) if role == Role.SOURCE or len(lines) == len(code) else _by_top_folder(lines)
         rows += [
             FolderRow(
                 path=name,
@@ -135,6 +136,11 @@ def _folders(code: list[File]) -> list[FolderRow]:
     return sorted(rows, key=lambda row: (bool(row.role), -row.lines, row.path))
 
 
-def _around(paths: list[str]) -> str:
-    folder = posixpath.commonpath(paths)
-    return f"{folder}/" if folder else "**"
+def _by_top_folder(paths: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[path.partition("/")[0] if "/" in path else ""].append(path)
+    return {
+        f"{posixpath.commonpath([posixpath.dirname(path) for path in group])}/" if top else "*": group
+        for top, group in groups.items()
+    }

@@ -2,18 +2,20 @@
 
 import posixpath
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Final, Literal
 
 from msgspec.structs import asdict
 
 from lodemap.analysis.structure.entries import Entries, Entry, entries_of
 from lodemap.analysis.structure.layers import Dependency
-from lodemap.analysis.structure.shape import Shape, shape_of, symbols_of
+from lodemap.analysis.structure.shape import Shape, shape_of
 from lodemap.index.view import Index
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, FileRow, Row, SiteRow, SymbolRow
 from lodemap.repo.builds.manifest import PURPOSES, Command
+from lodemap.repo.builds.readers import reader_of
 
 _SHORT: Final = 10
 """The length of a list that is only a sample of the best."""
@@ -88,7 +90,7 @@ class Overview(Answer, frozen=True, kw_only=True):
     cycles: list[DependencyRow]
     """The dependencies that go against the layers. Each closes a cycle."""
     hubs: list[HubRow]
-    clusters: list[ClusterRow] | None = None
+    clusters: list[ClusterRow]
     dependencies: list[DependencyRow] | None = None
 
 
@@ -99,17 +101,15 @@ def overview(
     """Introduce the repository: build and test commands, entry points, layers, hubs and a reading tour.
 
     Args:
-        include: Add all `clusters`, all `dependencies` between folders, or the manifests of nested `packages`.
+        include: Add all `clusters`, all `dependencies` between folders, or nested `packages`.
 
     Example:
         lodemap overview
         lodemap overview --include clusters
     """
     shape, entries = shape_of(index), entries_of(index)
-    manifests = {one.path for one in entries.packages} | {one.path for one in entries.commands}
-    depth = min((one.path.count("/") for one in entries.commands if one.purpose == "test"), default=None)
-    hidden = {path for path in manifests if depth is not None and path.count("/") > depth}
-    hidden = set() if "packages" in include else hidden
+    hidden = set() if "packages" in include else _covered(entries)
+    clusters = _cluster_rows(shape)
     cycles = [one for one in shape.dependencies if one.upward]
     programs = _entry_rows(index, entries.programs)
     hubs = index.symbols_by_key(key for key, _ in shape.hubs)
@@ -129,11 +129,26 @@ def overview(
         hubs=[
             HubRow(**asdict(shared.brief_row(hubs[key])), calling_files=count) for key, count in shape.hubs
         ],
-        clusters=_cluster_rows(shape) if "clusters" in include else None,
+        clusters=clusters if "clusters" in include else clusters[:_SHORT],
         dependencies=_dependency_rows(shape, shape.dependencies) if "dependencies" in include else None,
-        limits=tuple(_limits(entries, len(hidden), 0 if "dependencies" in include else len(cycles))),
+        limits=(*_cuts(include, len(hidden), len(cycles), len(clusters)), *_limits(entries)),
         next=("map", "flows"),
     )
+
+
+def _covered(entries: Entries) -> set[str]:
+    """Find the manifests that lie below one of the same tool, whose commands usually cover them."""
+    tested = {
+        (posixpath.dirname(one.path), reader_of(one.path))
+        for one in entries.commands
+        if one.purpose in ("test", "check")
+    }
+    return {
+        path
+        for path in {one.path for one in entries.packages} | {one.path for one in entries.commands}
+        for folder in accumulate(["", *path.split("/")[:-1]][:-1], posixpath.join)
+        if (folder, reader_of(path)) in tested
+    }
 
 
 def _sizes(index: Index) -> list[CodeSize]:
@@ -181,15 +196,14 @@ def _tour(index: Index, shape: Shape, programs: list[EntryRow]) -> list[Stop]:
         file.path: "what the project says of itself"
         for file in sorted(readmes, key=lambda f: len(f.path))[:1]
     }
-    for row in programs[:1]:
-        if row.command or row.evidence in ("main function", "main file"):
-            stops[row.path] = f"where {row.command or 'a program'} starts"
-    central = sorted(file for cluster in shape.clusters for file in cluster.files[:2])
-    for file in central[: _TOUR * 2]:
-        landmarks = [one for one in shape.landmarks if one.file == file and one.key == one.unit]
-        if landmarks and len(stops) < _TOUR:
-            names = dict.fromkeys(symbol.name for symbol in symbols_of(index, landmarks[:_USES]))
-            stops.setdefault(shape.files[file], f"defines {', '.join(names)}")
+    # Among several main functions that no manifest names, nothing tells the product from its tools.
+    declared = [row for row in programs if row.command]
+    mains = [row for row in programs if row.evidence in ("main function", "main file")]
+    for row in declared[:1] or (mains if len(mains) == 1 else []):
+        stops[row.path] = f"where {row.command or 'the program'} starts"
+    for file in sorted(file for cluster in shape.clusters for file in cluster.files[:2]):
+        if shape.contents[file] and len(stops) < _TOUR:
+            stops.setdefault(shape.files[file], f"holds {shape.contents[file]}")
     return [Stop(path=path, why=why) for path, why in stops.items()]
 
 
@@ -229,13 +243,18 @@ def _cluster_rows(shape: Shape) -> list[ClusterRow]:
     ]
 
 
-def _limits(entries: Entries, hidden: int, cycles: int) -> Iterator[str]:
-    if entries.commands:
-        yield "No command was run. A `standard` one is the usual call of a tool that its manifest sets up."
+def _cuts(include: tuple[str, ...], hidden: int, cycles: int, clusters: int) -> Iterator[str]:
     if hidden:
         yield f"`--include packages` adds {shared.counted(hidden, 'nested manifest')}."
-    if cycles > _SHORT:
+    if cycles > _SHORT and "dependencies" not in include:
         yield f"{cycles} dependencies close a cycle. `--include dependencies` lists them all."
+    if clusters > _SHORT and "clusters" not in include:
+        yield f"`--include clusters` lists all {clusters} clusters."
+
+
+def _limits(entries: Entries) -> Iterator[str]:
+    if entries.commands:
+        yield "No command was run. A `standard` one is the usual call of a tool that its manifest sets up."
     if entries.unreadable:
         yield f"Could not be read: {shared.some_of(entries.unreadable)}."
     if entries.unplaced:

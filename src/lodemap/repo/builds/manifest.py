@@ -9,7 +9,8 @@ from msgspec import Struct
 
 PURPOSES: Final = {
     "build": "build|compile|all|dist|bundle|package|assemble",
-    "test": "tests?|check|spec|e2e|coverage|unit",
+    "test": "tests?|spec|e2e|coverage|unit",
+    "check": "check|verify",
     "types": "typecheck|types?|typing|tsc|mypy|pyright|phpstan|psalm",
     "lint": "lint|style|vet|clippy|eslint|flake8|ruff|rubocop",
     "format": "format|fmt|prettier|black|isort",
@@ -86,12 +87,12 @@ class Manifest:
             self.commands.append(Command(purpose, f"{runner} {name}", self.path, line, runs, False))
 
     def program(self, name: str, target: str, line: int) -> None:
-        self.programs.append(Program(name, target, self.path, line))
+        self.programs.append(Program(strings(name)[0], target, self.path, line))
 
 
 def _purpose_of(name: str) -> str:
     words = re.split(r"[\W_]+", name.lower())
-    # `check-types` and `check:format` are no tests, and `clean-build` builds nothing.
+    # `check-types` and `check:format` say more with their second word, but `clean-build` builds nothing.
     for word in words[1::-1] if words[0] in ("check", "run") else words[:1]:
         for purpose, pattern in PURPOSES.items():
             if re.fullmatch(pattern, word):
@@ -106,4 +107,6 @@ def table(value: object, *keys: str) -> dict[str, Any]:
 
 
 def strings(value: object) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    items = value if isinstance(value, list) else [value]
+    # JSON can spell a lone surrogate, which no reply could hold.
+    return [item.encode("utf-8", "replace").decode() for item in items if isinstance(item, str)]

@@ -42,11 +42,11 @@ def read_pyproject(manifest: Manifest) -> None:
 
 def read_ini(manifest: Manifest) -> None:
     """Read setup.cfg, tox.ini or pytest.ini, which may each hold the sections of the others."""
-    ini = ConfigParser(interpolation=None, strict=False, allow_no_value=True, delimiters=("=",))
+    ini = ConfigParser(interpolation=None, strict=False)
     ini.read_string(manifest.text)
     for section in ini.sections():
         line, fields = manifest.line_of(f"[{section}]"), dict(ini[section])
-        runs = "; ".join((fields.get("commands") or "").replace("\\\n", "").strip().splitlines())
+        runs = "; ".join(fields.get("commands", "").replace("\\\n", "").strip().splitlines())
         if section == "metadata":
             manifest.describe(fields)
         elif section == "options.entry_points":
