@@ -18,24 +18,21 @@ from lodemap.analysis.usage import Edge, with_nested
 from lodemap.index.records import File, Symbol
 from lodemap.index.schema import USES
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.languages import language_name
+from lodemap.languages import FAMILIES, STRUCTURAL, language_name
 from lodemap.model.facts import CLASS_KINDS, Kind, Use
 from lodemap.model.links import Rule
 
 MAX_STEPS: Final = 50
 _LOADERS: Final = frozenset(
-    {
-        "import_module",
-        "__import__",
-        "spec_from_file_location",
-        "require",
-        "require_relative",
-        "load",
-        "forName",
-    }
+    {"import_module", "__import__", "spec_from_file_location", "require", "require_relative", "forName"}
 )
-_COMPUTED_IMPORT: Final = re.compile(
-    r"""\b(?:import|require)\s*\((?!\s*["'][^"']*["']\s*\))|\b(?:include|require)(?:_once)?\b[^;]*\$"""
+_COMPUTED_IMPORTS: Final = {
+    FAMILIES["typescript"]: r"\bimport\s*\(",
+    FAMILIES["php"]: r"^\s*(include|require)(_once)?\b",
+}
+"""Imports that are syntax and not calls, and so leave no reference when their name is computed."""
+_CATCH_ALLS: Final = frozenset(
+    {"__getattr__", "__getattribute__", "__get", "__call", "__callStatic", "method_missing"}
 )
 
 
@@ -83,61 +80,59 @@ def reaches(index: Index, sources: list[Symbol], ends: list[Symbol], *, every_us
 
 def imports(index: Index, importers: list[File], imported: list[Symbol]) -> Finding:
     """A file counts as imported with any of its names, through any re-export."""
-    goals = {
-        symbol.key for symbol in with_nested(index, imported) if imported[0].number == 0 or symbol in imported
-    }
+    goals = set(
+        imported
+        if imported[0].number
+        else index.symbols(f"s.file {IN_LIST}", listed(one.file for one in imported))
+    )
     links = index.links_in(importers)
-    edges = [edge for edge in resolved(index, links) if edge.target.key in goals]
-    if named := [edge for edge in edges if edge.link.use == Use.IMPORT]:
+    edges = resolved(index, links)
+    if named := [edge for edge in edges if edge.target in goals and edge.link.use == Use.IMPORT]:
         return Finding(_hops([edge for edge in named if not edge.is_possible] or named))
     doubts = [
         doubt_at(edge.link, f"uses {edge.target.id} with no import that names it")
         for edge in edges
-        if edge.link.owner.file != edge.target.file
+        if edge.target in goals and edge.link.owner.file != edge.target.file
     ]
-    homes = {symbol.file for symbol in imported}
-    words = {word for symbol in imported for word in _import_words(symbol)}
-    for edge in resolved(index, [link for link in links if link.use == Use.IMPORT]):
-        is_whole = edge.target.kind == Kind.MODULE
-        if is_whole and edge.target.file in homes:
-            line = index.lines(edge.link.owner.path)[edge.link.line - 1]
-            if "*" in line or not any(one.line == edge.link.line and one != edge.link for one in links):
-                doubts.append(doubt_at(edge.link, "imports its whole file"))
-    return Finding(doubts=doubts + [*import_doubts(index, importers, words)])
+    # `from cart import total` does not import the rest of `cart`, as a wildcard or an include does.
+    by_name = {
+        (edge.link.owner.file, edge.target.file)
+        for edge in edges
+        if edge.link.use == Use.IMPORT and edge.target.number
+    }
+    folders = {posixpath.dirname(one.path) for one in imported}
+    for edge in (edge for edge in edges if edge.link.use == Use.IMPORT and not edge.target.number):
+        link, file = edge.link, edge.target
+        is_wildcard = "*" in index.lines(link.owner.path)[link.line - 1]
+        if file.file == imported[0].file and (is_wildcard or (link.owner.file, file.file) not in by_name):
+            doubts.append(doubt_at(link, "imports its whole file"))
+        elif file.language in STRUCTURAL and posixpath.dirname(file.path) in folders:
+            doubts.append(doubt_at(link, "imports its whole package"))
+    return Finding(
+        doubts=doubts or [*import_doubts(index, importers, {posixpath.basename(one) for one in folders})]
+    )
 
 
 def import_doubts(index: Index, importers: list[File], packages: set[str]) -> Iterator[Doubt]:
-    """Find what may import more than its links say. A whole package may be imported by one of these names."""
+    """Find what may import more than its links say, such as a namespace with one of these names."""
     for file in importers:
         links = index.links_in([file], [Use.IMPORT])
-        known = {(link.line, link.column) for link in links if link.rule != Rule.UNKNOWN}
-        to_files = {(edge.link.line, edge.link.column) for edge in resolved(index, links)}
-        for reference in index.references(file):
-            place, last_word = (reference.line, reference.column), re.findall(r"\w+", reference.name)[-1:]
-            if (
-                reference.use == Use.CALL
-                and reference.name in _LOADERS
-                and not any(link.line == reference.line for link in links)
-            ):
-                yield Doubt(f"`{reference.name}` may load any file", file.path, reference.line)
+        for link in (link for link in links if link.rule == Rule.UNKNOWN):
+            yield doubt_at(link, f"the import `{link.name}` has no known target")
+        known = {link.line for link in links}
+        to_code = {link.line for link in links if link.rule < Rule.EXTERNAL}
+        for one in index.references(file):
+            if one.use == Use.CALL and one.name in _LOADERS and one.line not in known:
+                yield Doubt(f"`{one.name}` may load any file", file.path, one.line)
             elif (
-                reference.use == Use.IMPORT
-                and place not in known
-                and any(link.line == reference.line for link in links)
+                one.use == Use.IMPORT and one.line not in to_code and one.name.rpartition("/")[2] in packages
             ):
-                yield Doubt(f"the import `{reference.name}` has no known target", file.path, reference.line)
-            elif (
-                reference.use == Use.IMPORT
-                and packages.intersection(last_word)
-                and (place not in to_files or file.language == "go")
-            ):
-                yield Doubt(f"`{reference.name}` may be the package that it is in", file.path, reference.line)
-        for number, line in enumerate(index.lines(file.path), 1):
-            if _COMPUTED_IMPORT.search(line) and file.language not in ("python", "go"):
-                yield Doubt("the name of this import is computed", file.path, number)
-    yield from unreadable(
-        index, index.symbols(f"s.file {IN_LIST} AND s.number = 0", listed(one.id for one in importers))
-    )
+                yield Doubt(f"`{one.name}` may be the package that it is in", file.path, one.line)
+        if computed := _COMPUTED_IMPORTS.get(FAMILIES[file.language]):
+            for number, line in enumerate(index.lines(file.path), 1):
+                if number not in known and re.search(computed, line):
+                    yield Doubt("the name of this import is computed", file.path, number)
+    yield from unreadable(index, (file.id for file in importers))
 
 
 def extends(index: Index, subtypes: list[Symbol], bases: list[Symbol]) -> Finding:
@@ -172,54 +167,51 @@ def existence_doubts(index: Index, target: str) -> Iterator[Doubt]:
         if "/" in path or language_name(path):
             return
     *qualifier, name = re.findall(r"\w+", target) or [""]
-    holder = target[: target.rfind(name)].rstrip(".:#>-$\\") if qualifier else ""
-    holders = targets.matches(index, holder) if holder else []
-    types = [one for one in holders if one.kind in CLASS_KINDS]
+    holders = targets.matches(index, target[: target.rfind(name)].rstrip(".:#>-$\\")) if qualifier else []
     inheritance = Inheritance(index)
-    family = [*holders, *(up.symbol for up in inheritance.ancestors(types))]
+    types = [one for one in holders if one.kind in CLASS_KINDS]
+    types += [up.symbol for up in inheritance.ancestors(types)]
+    yield from _member_doubts(index, inheritance, types)
+    # Away from its holder, only a string or an assignment can make a member.
+    made = re.compile(rf"""["':]{name}["',)]|\.{name}\s*=(?!=)""")
+    for path, line, text in occurrences(index, name):
+        spans = (range(one.first_line, one.last_line + 1) for one in holders + types if one.path == path)
+        if language_name(path) and (not holders or made.search(text) or any(line in span for span in spans)):
+            yield Doubt(f"has the word `{name}`: a local, made at run time, or from outside", path, line)
+    yield from unindexed(index, holders[0].language if holders else "")
+
+
+def _member_doubts(index: Index, inheritance: Inheritance, types: list[Symbol]) -> Iterator[Doubt]:
+    """Find what may give the types members that are not written."""
     for path, line, base in outside_bases(index, types):
         yield Doubt(f"the outside base `{base}` may have it", path, line)
-    yield from _base_doubts(index, inheritance, [one for one in family if one.kind in CLASS_KINDS])
-    for one in (member for each in family for member in index.members(each)):
-        if one.name in (
-            "__getattr__",
-            "__getattribute__",
-            "__get",
-            "__call",
-            "__callStatic",
-            "method_missing",
-        ):
-            yield Doubt(f"`{one.name}` answers for any name", one.path, one.line)
-    for path, line, _ in occurrences(index, name):
-        is_near = not holders or any(
-            one.path == path and one.first_line <= line <= one.last_line for one in family
-        )
-        if is_near and language_name(path):
-            yield Doubt(
-                f"has the word `{name}`, which may be a local, made at run time or from outside", path, line
-            )
-    yield from unindexed(index, holders[0].language if holders else "")
+    yield from _base_doubts(index, inheritance, types)
+    for one in types:
+        declaration = index.declaration(one)
+        if (declaration and declaration.decorators) or "metaclass" in one.signature:
+            yield Doubt(f"{one.name} may get members from a decorator or a metaclass", one.path, one.line)
+        for member in index.members(one):
+            if member.name in _CATCH_ALLS:
+                yield Doubt(f"`{member.name}` answers for any name", member.path, member.line)
 
 
 def _base_doubts(index: Index, inheritance: Inheritance, types: list[Symbol]) -> Iterator[Doubt]:
     blocks = [block for some in inheritance.extensions.blocks(types).values() for block in some]
     links = index.links_from_all(blocks, [Use.EXTEND, Use.CALL])
-    found = index.symbols_by_key(link.target for link in links)
-    bases = {
-        (link.owner, link.line)
-        for link in links
-        if link.use == Use.EXTEND and link.target in found and found[link.target].kind in CLASS_KINDS
-    }
+    types_found = {edge.target.key for edge in resolved(index, links) if edge.target.kind in CLASS_KINDS}
+    types_at = {(link.owner, link.line, link.column) for link in links if link.target in types_found}
     for link in links:
         if link.use == Use.EXTEND and link.rule == Rule.UNKNOWN:
             yield doubt_at(link, f"the base `{link.name}` has no known target")
-        elif link.use == Use.EXTEND and (link.owner, link.line) not in bases:
+        elif link.use == Use.EXTEND and (link.owner, link.line, link.column) not in types_at:
             yield doubt_at(link, f"the base `{link.name}` is computed")
         elif (
-            link.use == Use.CALL and f"{link.name}(" in link.owner.signature and link.name != link.owner.name
+            link.use == Use.CALL
+            and link.name not in ("", link.owner.name)
+            and f"{link.name}(" in link.owner.signature
         ):
             yield doubt_at(link, f"`{link.name}` may compute a base")
-    yield from unreadable(index, blocks)
+    yield from unreadable(index, (block.file for block in blocks))
 
 
 def _blanket_doubts(index: Index, bases: list[Symbol]) -> Iterator[Doubt]:
@@ -228,10 +220,6 @@ def _blanket_doubts(index: Index, bases: list[Symbol]) -> Iterator[Doubt]:
         kinds = {one.kind for one in index.types_opening([link.owner.opens])}
         if link.owner.kind not in CLASS_KINDS and kinds.isdisjoint(CLASS_KINDS):
             yield doubt_at(link, "gives this base to a type that is not known")
-
-
-def _import_words(symbol: Symbol) -> list[str]:
-    return [posixpath.basename(posixpath.dirname(symbol.path))]
 
 
 def _with_constructors(index: Index, symbols: list[Symbol]) -> list[Symbol]:

@@ -5,7 +5,7 @@ what it leads to. A call of a parameter matters only if the target is ever passe
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Final
 
@@ -56,8 +56,8 @@ def doubt_at(link: Link, reason: str) -> Doubt:
     return Doubt(reason, link.owner.path, link.line)
 
 
-def unreadable(index: Index, code: Collection[Symbol]) -> Iterator[Doubt]:
-    for file in index.files(f"has_errors AND id {IN_LIST}", listed({symbol.file for symbol in code})):
+def unreadable(index: Index, files: Iterable[int]) -> Iterator[Doubt]:
+    for file in index.files(f"has_errors AND id {IN_LIST}", listed(files)):
         yield Doubt("has a syntax error, which may hide code", file.path)
 
 
@@ -102,7 +102,7 @@ class Doubts:
         yield from self._by_name(uses)
         yield from self._by_value()
         yield from self._unwritten()
-        yield from unreadable(self._index, self._code)
+        yield from unreadable(self._index, {symbol.file for symbol in self._code})
 
     def of_calls_back(self) -> Iterator[Doubt]:
         """Code outside the repository may call what it is handed, and any method of that."""

@@ -19,6 +19,8 @@ from lodemap.operations.rows import BodyRow
 BYTES_PER_TOKEN: Final = 4
 _ADDRESSES: Final = frozenset({"id", "path", "target", "within"})
 """Fields that are of no use unless whole."""
+_BODY_SHARE: Final = 6
+"""How many times the bytes of a list a `BodyRow` gets. The lists around it are many, and of less use."""
 _BATCH: Final = 64
 """How many rows are clipped and measured at a time."""
 
@@ -60,9 +62,13 @@ def fit(reply: Reply, form: Form, limit: int | None, budget: int | None) -> str:
     return _send(replace(reply, sections=[], omitted=Omitted(omitted.PLACEHOLDER)), everything, form)
 
 
+def _has_bodies(section: Section) -> bool:
+    return bool(section.items) and isinstance(section.items[0].value, BodyRow)
+
+
 def _lanes(section: Section, limit: int | None) -> list[tuple[Section, int | None]]:
     """Part a section into those that take turns, each with the most rows that it may show."""
-    if not section.items or not isinstance(section.items[0].value, BodyRow):
+    if not _has_bodies(section):
         return [(section, None if section.name in META_SECTIONS else limit)]
     return [
         (replace(section, items=[item], total=1), int(limit is None or row < limit))
@@ -100,7 +106,7 @@ def _share(sections: list[Section], form: Form, room: int) -> list[_Cut]:
         if step and step[0] <= room:
             size, cuts[number] = step
             room -= size
-            heappush(hungriest, (used + size, number))
+            heappush(hungriest, (used + size * (1 if _has_bodies(sections[number]) else _BODY_SHARE), number))
     return cuts
 
 

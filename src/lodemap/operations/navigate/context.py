@@ -65,7 +65,7 @@ class Context(Answer, kw_only=True):
     names: list[UsedName] = []
     """What is used of a package."""
     imports: list[SiteRow] = []
-    """The lines that import a package, or those by which the target's file gets what it needs from outside."""
+    """The lines that import a package, or the imports from outside the repository that the code needs."""
     callers: list[LinkRow] | None = None
     uses: list[LinkRow] = []
     """The users that do not call it."""

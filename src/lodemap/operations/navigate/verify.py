@@ -116,7 +116,7 @@ def _judge(
             verdict="refuted",
             claim=claim,
             reason="Nothing shows it, and nothing possible or unknown could make it true.",
-            checked=[shared.brief_row(symbol) for symbol in checked],
+            checked=tuple(shared.brief_row(symbol) for symbol in checked),
             limits=limits,
         )
     doubts = list({(doubt.path, doubt.line): doubt for doubt in reversed(finding.doubts)}.values())[::-1]
@@ -126,7 +126,7 @@ def _judge(
         verdict="unverifiable",
         claim=claim,
         reason=f"Nothing shows it, but {why}.",
-        doubts=[_doubt_row(quoter, doubt) for doubt in placed[:_SHOWN_DOUBTS]],
+        doubts=tuple(_doubt_row(quoter, doubt) for doubt in placed[:_SHOWN_DOUBTS]),
         limits=limits,
     )
 
