@@ -141,7 +141,7 @@ class Terms:
 
         To type a lambda, build the call with UNKNOWN in its place, take `parameter` of this for each
         of its parameters, read its body, and then build the call again with its `signature`.
-        `call` may be a `first` among calls. A negative position counts from the last argument.
+        `call` may be a `choice`. A negative position counts from the last argument.
         """
         return self._derive(Op.EXPECTED, call, position)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Final
 
 from lodemap.link.arguments import Arguments
+from lodemap.link.callables import Callables
 from lodemap.link.calls import Calls
 from lodemap.link.choices import Meant, choose
 from lodemap.link.classes import Classes
@@ -48,7 +49,8 @@ class Resolver:
         self.classes = Classes(world, self.evaluate)
         self.members = Members(world, self.classes, self.evaluate, self.evaluate_in)
         self.includes = Includes(world, self.members)
-        self.calls = Calls(world, self.classes, self.members, self.evaluate)
+        self.callables = Callables(world, self.classes, self.members, self.evaluate)
+        self.calls = Calls(self.classes, self.members, self.callables)
 
     def evaluate(self, unit: Unit, slot: Slot) -> Found:
         return Evaluator(self, unit).evaluate(slot)
@@ -81,22 +83,6 @@ class Evaluator:
 
     def arguments(self, call: Term) -> Arguments:
         return Arguments(call, self._language, self.evaluate)
-
-    def call_meant(self, term: Term) -> Term:
-        """Of a `first` among calls of one name, return the first that takes its arguments."""
-        if term[0] != Op.FIRST or not self._language.one_target:
-            return term
-        calls = [self._terms[slot] for slot in term[3]]
-        if (
-            any(call[0] != Op.CALL for call in calls)
-            or len({self._terms[call[3][0]][1] for call in calls}) > 1
-        ):
-            return term
-        callees = [(call, self.evaluate(call[3][0])) for call in calls]
-        if not any(callee.values and callee is not PERHAPS_OUTSIDE for _, callee in callees[1:]):
-            return calls[0]
-        fits = self._resolver.calls.fit
-        return min(callees, key=lambda pair: fits(pair[1].values, self.arguments(pair[0])))[0]
 
     def meant(self, choice: Term) -> Meant:
         if choice not in self._meant:
@@ -229,8 +215,6 @@ class Evaluator:
         return merged([self.evaluate(slot) for slot in term[3]])
 
     def _first(self, term: Term) -> Found:
-        if (call := self.call_meant(term)) is not term:
-            return self._call(call)
         found = NOTHING
         for slot in term[3]:
             found = self.evaluate(slot)
@@ -266,7 +250,7 @@ class Evaluator:
         return Found((Variable(term[1], self.evaluate(term[3][0]).values),), Rule.DECLARED)
 
     def _expected(self, term: Term) -> Found:
-        call = self.call_meant(self._terms[term[3][0]])
+        call = self._terms[term[3][0]]
         if call[0] == Op.CHOICE and (meant := self.meant(call)).call:
             callee, arguments = meant.found, self.arguments(meant.call)
         elif call[0] == Op.CALL:
@@ -278,7 +262,9 @@ class Evaluator:
 
     def _parameter(self, term: Term) -> Found:
         function, position = self.evaluate(term[3][0]), term[2]
-        signatures = [s for v in function.values for s in self._resolver.calls.signatures(v, self._language)]
+        signatures = [
+            s for v in function.values for s in self._resolver.callables.signatures(v, self._language)
+        ]
         types = [one.parameters[position] for one in signatures if position < len(one.parameters)]
         return Found(distinct(value for values in types for value in values), function.rule)
 

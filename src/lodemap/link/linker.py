@@ -62,8 +62,6 @@ class _FileLinker:
     def judge(self, slot: Slot, is_call: bool) -> Targets:
         op, _, _, operands = term = self._unit.terms[slot]
         try:
-            if is_call and op == Op.FIRST:
-                op, _, _, operands = term = self._evaluator.call_meant(term)
             if is_call and op == Op.CALL:
                 targets = self._callees.get(operands[0])
                 if targets is None:

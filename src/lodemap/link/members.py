@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Final
 
-from lodemap.link.classes import Classes, Lineage
+from lodemap.link.classes import Classes
+from lodemap.link.inherited import Inherited, is_static, preferred
 from lodemap.link.values import (
     MISSING,
     NOTHING,
@@ -26,16 +27,14 @@ from lodemap.link.values import (
     weakened,
 )
 from lodemap.link.world import Entity, World
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, Passing, inner_scope, is_shared
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, inner_scope, is_shared
 from lodemap.model.language import Language, Module
 from lodemap.model.links import Rule
-from lodemap.model.terms import CONSTRUCTOR, WILDCARD, Space
+from lodemap.model.terms import WILDCARD, Space
 
 _HOLDS_VALUE: Final = frozenset({Kind.VARIABLE, Kind.FIELD, Kind.PROPERTY})
 # Fetching a member of an enum costs as much as a call, and these are fetched for every lookup.
 _IMPORT, _FIELD, _DIRECT = Kind.IMPORT, Kind.FIELD, Rule.SCOPE
-_Inherited = tuple[tuple[Entity, ...], bool]
-_NOT_INHERITED: Final[_Inherited] = (), False
 
 
 class Members:
@@ -43,6 +42,7 @@ class Members:
         self._world = world
         self._get = world.memo.get
         self._classes = classes
+        self._inherited = Inherited(world, classes, evaluate)
         self._evaluate = evaluate
         self._evaluate_in = evaluate_in
 
@@ -86,7 +86,7 @@ class Members:
         return PERHAPS_OUTSIDE
 
     def _in_module(self, module: Module, name: str, space: int, language: Language, starred: bool) -> Found:
-        entities = _preferred(self._world.lookup(module.scope, name), space)
+        entities = preferred(self._world.lookup(module.scope, name), space)
         if starred and any(entity.definition.flags & Flag.NO_WILDCARD for entity in entities):
             return MISSING
         found = self.denote(entities, space) if entities else MISSING
@@ -128,9 +128,7 @@ class Members:
     def _of_instance(
         self, instance: Instance, receiver: Value, name: str, space: int, static: bool, above: bool
     ) -> Found:
-        entities, is_open = self._get(
-            _NOT_INHERITED, self._inherited, instance.cls, name, space, static, above
-        )
+        entities, is_open = self._inherited.find(instance.cls, name, space, static, above)
         if not entities and static and (lent := self._lent(instance, receiver, name, space, above)):
             return lent
         if not entities and instance.cls.unit.is_prelude:
@@ -170,66 +168,11 @@ class Members:
         ancestors = self._classes.lineage(instance.cls).ancestors if language.statics_apart else ()
         for scope in list(ancestors)[above:]:
             for wildcard in reversed(self._world.lookup(scope, WILDCARD)):
-                for value in self.value_of(wildcard).values if _is_static(wildcard) else ():
+                for value in self.value_of(wildcard).values if is_static(wildcard) else ():
                     found = self._of_value(value, Type(receiver), name, space, language)
                     if found is not MISSING and found is not PERHAPS_OUTSIDE:
                         return found
         return None
-
-    def _inherited(self, cls: Entity, name: str, space: int, static: bool, above: bool) -> _Inherited:
-        """Find the nearest definitions of a member, and tell whether the class has unseen members."""
-        lineage = self._classes.lineage(cls)
-        language = cls.unit.language
-        apart = language.statics_apart and name != CONSTRUCTOR
-        gathers = language.inherits_constructors if name == CONSTRUCTOR else language.inherits_overloads
-        found: list[Entity] = []
-        required: list[Entity] = []
-        peer: Entity | None = None
-        ancestors = list(lineage.ancestors.items())[above:]
-        if language.extensions and gathers and cls.definition.kind is not Kind.INTERFACE:
-            # A class runs the default that an extension of an interface gives, not the bare requirement.
-            ancestors.sort(key=lambda pair: pair[1].cls.definition.kind is Kind.INTERFACE)
-        for scope, ancestor in ancestors:
-            if peer and not _are_peers(peer, ancestor.cls):
-                break
-            entities: Sequence[Entity] = self._world.lookup(scope, name)
-            if entities and apart:
-                entities = [entity for entity in entities if _is_static(entity) == static]
-            if entities and (entities := _preferred(entities, space)):
-                if entities[0].definition.flags & Flag.REQUIRED:
-                    required = required or entities
-                    continue
-                functions = [entity for entity in entities if entity.definition.kind in FUNCTION_KINDS]
-                found += (
-                    self._not_overridden(functions, found, lineage)
-                    if found and gathers
-                    else functions
-                    if found
-                    else entities
-                )
-                if functions and not gathers and ancestor.cls.definition.kind is Kind.EXTENSION:
-                    peer = ancestor.cls
-                elif not (gathers and functions):
-                    break
-        return tuple(_preferred(found, space) if peer else found or required), lineage.is_open
-
-    def _not_overridden(
-        self, inherited: list[Entity], nearer: list[Entity], lineage: Lineage
-    ) -> list[Entity]:
-        def shape(method: Entity) -> list[object]:
-            owner = lineage.ancestors[method.definition.scope]
-            bindings = self._classes.bind(owner.cls, owner.arguments)
-            return [
-                (
-                    one.passing,
-                    (one.passing & Passing.KEYWORD_ONLY or method.unit.language.strict_labels) and one.name,
-                    substitute(self._get(NOTHING, self._evaluate, method.unit, one.type).values, bindings),
-                )
-                for one in method.definition.parameters
-            ]
-
-        taken = [shape(method) for method in nearer]
-        return [method for method in inherited if shape(method) not in taken]
 
     def denote(
         self,
@@ -278,12 +221,6 @@ class Members:
         )
 
 
-def _are_peers(extension: Entity, other: Entity) -> bool:
-    """The extensions of one type hide nothing from each other, except that those without bases win."""
-    one, two = extension.definition, other.definition
-    return two.kind is Kind.EXTENSION and (one.name, bool(one.bases)) == (two.name, bool(two.bases))
-
-
 def _as_overloads(found: Found) -> Found:
     """Let the functions that several extensions give one type compete for a call."""
     functions = [value for value in found.values if type(value) is Function]
@@ -292,17 +229,3 @@ def _as_overloads(found: Found) -> Found:
     entities = tuple(dict.fromkeys([entity for one in functions for entity in one.entities]))
     together = Function(entities, functions[0].instance, functions[0].receiver)
     return Found((together,), found.rule, found.targets, found.named_by)
-
-
-def _is_static(entity: Entity) -> bool:
-    definition = entity.definition
-    return bool(definition.flags & Flag.STATIC) or definition.kind in CLASS_KINDS
-
-
-def _preferred(entities: Sequence[Entity], space: int) -> list[Entity]:
-    seen = [entity for entity in entities if entity.definition.spaces & space]
-    if len(seen) > 1:
-        first = [entity for entity in seen if not entity.definition.flags & Flag.SECOND_CHOICE]
-        # A prototype is no rival of what it announces.
-        return seen if all(entity.definition.flags & Flag.PROTOTYPE for entity in first) else first
-    return seen

@@ -1,30 +1,23 @@
 """Choosing among overloads, by the number of the arguments and then by how well their types fit."""
 
-from collections.abc import Callable
 from typing import Final
 
 from lodemap.link.arguments import Arguments
-from lodemap.link.classes import Classes
-from lodemap.link.values import External, Function, Instance, Signature, Tuple, Type, Value, Values, Variable
+from lodemap.link.callables import Callables
+from lodemap.link.fits import Fits, type_name
+from lodemap.link.values import Signature, Values, Variable
 from lodemap.link.world import Entity
 from lodemap.model.facts import Flag, Parameter, Passing
-from lodemap.model.language import Fit, Language
+from lodemap.model.language import Fit
 from lodemap.model.links import Rule
 
 _VARIADIC_COST: Final = 45
-_RETURN_DISCOUNT: Final = 25
 
 
 class Overloads:
-    def __init__(
-        self,
-        classes: Classes,
-        parameter_type: Callable[[Entity, Parameter], Values],
-        signatures: Callable[[Value, Language], list[Signature]],
-    ) -> None:
-        self._classes = classes
-        self._parameter_type = parameter_type
-        self._signatures = signatures
+    def __init__(self, callables: Callables, fits: Fits) -> None:
+        self._parameter_type = callables.parameter_type
+        self._best_fit = fits.best
 
     def choose(self, entities: tuple[Entity, ...], arguments: Arguments) -> list[Entity]:
         """Return the best overloads, in their own order. There are several if they tie."""
@@ -78,7 +71,7 @@ class Overloads:
             and labels[0] == labels[1]
             and all(
                 any(type(value) is Variable for value in wanted)
-                or [*map(_type_name, own)] == [*map(_type_name, wanted)]
+                or [*map(type_name, own)] == [*map(type_name, wanted)]
                 for own, wanted in zip(self.shape(nearer)[1], self.shape(other)[1], strict=True)
             )
         )
@@ -126,80 +119,6 @@ class Overloads:
             cost += self._best_fit(arguments[position].values, wanted, arguments.language)
         return cost
 
-    def _best_fit(self, given: Values, wanted: Values, language: Language) -> int:
-        return min([self._fit(one, other, language) for one in given for other in wanted], default=Fit.UNSURE)
-
-    def _fit(self, given: Value, wanted: Value, language: Language) -> int:
-        match given, wanted:
-            case Variable(name), Variable(other_name) if name == other_name:
-                return Fit.EXACT
-            case _, Variable(_, bound):
-                # A parameter with a bound is more specific than one without, or than the root of all types.
-                fit = self._best_fit((given,), bound, language) if bound else Fit.GENERIC
-                return fit if fit >= Fit.GENERIC - 1 else Fit.GENERIC - 2
-            case Variable(_, ()), _:
-                converted = language.conversion("<variable>", _type_name(wanted))
-                return Fit.UNSURE if converted is None else converted
-            case Variable(_, bound), _:
-                return self._best_fit(bound, (wanted,), language)
-            case Type(one), Type(other):
-                return self._fit(one, other, language)
-            case Tuple(items), Tuple(others):
-                return Fit.EXACT if len(items) == len(others) else Fit.MISMATCH
-        one_name, other_name = _type_name(given), _type_name(wanted)
-        converted = language.conversion(one_name, other_name) if one_name != other_name else None
-        return self._unconverted_fit(given, wanted, language) if converted is None else converted
-
-    def _unconverted_fit(self, given: Value, wanted: Value, language: Language) -> int:
-        match given, wanted:
-            case External(name, inner), External(other, wanted_inner) if name and name == other:
-                return self._arguments_fit(inner, wanted_inner, language)
-            case Instance(cls), External(name) if name and not self._classes.lineage(cls).is_open:
-                return Fit.UNLIKELY
-            case External() as outside, Instance() as other_instance if any(
-                self._classes.ancestor(extension, other_instance.cls.definition.opens)
-                for extension in self._classes.extensions(outside.name, outside, language)
-            ):
-                return Fit.SUBTYPE
-            case External(), Instance(cls):
-                return Fit.UNSURE if cls.unit.is_prelude else Fit.UNLIKELY
-            case (External(), _) | (_, External()):
-                return Fit.UNSURE
-            case Tuple() as items, Instance() if instance := self._classes.of_tuple(items, language):
-                return self._fit(instance, wanted, language)
-            case Instance() as instance, Instance() as other_instance:
-                return self._inherits(instance, other_instance, language)
-            case (Function() | Signature() | Type(), _) | (_, Signature()):
-                offered, taken = self._signatures(given, language), self._signatures(wanted, language)
-                if offered and taken:
-                    return self._signature_fit(offered[0], taken[0], language)
-        return Fit.MISMATCH
-
-    def _signature_fit(self, offered: Signature, taken: Signature, language: Language) -> int:
-        """What a function returns only breaks ties."""
-        if len(offered.parameters) != len(taken.parameters):
-            return Fit.UNLIKELY if language.one_target else Fit.SUBTYPE
-        if not language.one_target:
-            return Fit.EXACT
-        return min(self._best_fit(offered.returns, taken.returns, language), Fit.UNLIKELY) // _RETURN_DISCOUNT
-
-    def _inherits(self, given: Instance, wanted: Instance, language: Language) -> int:
-        lineage, scope = self._classes.lineage(given.cls), wanted.cls.definition.opens
-        seen = self._classes.ancestor(given, scope)
-        if seen is None:
-            return Fit.UNLIKELY if lineage.is_open and wanted.cls.unit.is_prelude else Fit.MISMATCH
-        distance = 0 if seen is given else list(lineage.ancestors).index(scope)
-        cost = min(Fit.SUBTYPE + distance, Fit.GENERIC - 2) if distance else Fit.EXACT
-        return cost + self._arguments_fit(seen.arguments, wanted.arguments, language)
-
-    def _arguments_fit(
-        self, given: tuple[Values, ...], wanted: tuple[Values, ...], language: Language
-    ) -> int:
-        """Type arguments only break ties, unless they plainly disagree."""
-        fits = [self._best_fit(one, other, language) for one, other in zip(given, wanted, strict=False)]
-        worst = max(fits, default=Fit.EXACT)
-        return Fit.UNLIKELY if worst > Fit.UNSURE else (worst > Fit.EXACT) + (worst >= Fit.GENERIC - 1)
-
 
 def _plainest(tied: list[Entity]) -> list[Entity]:
     """Of overloads that fit equally, keep those that need the fewest defaults and type arguments."""
@@ -209,14 +128,3 @@ def _plainest(tied: list[Entity]) -> list[Entity]:
 
 def _is_read_only(entity: Entity) -> bool:
     return bool(entity.definition.flags & Flag.READ_ONLY)
-
-
-def _type_name(value: Value) -> str:
-    match value:
-        case Instance(cls):
-            return cls.definition.name
-        case External(name):
-            return name
-        case Function() | Signature():
-            return "<function>"
-    return "<other>"

@@ -42,7 +42,7 @@ def apply(
             else r.terms.call(callee, [receiver, *values], labels and ["", *labels], types)
             for callee, receiver in candidates
         ]
-        return r.terms.first(*calls) if calls[0] != UNKNOWN or len(calls) == 1 else UNKNOWN
+        return r.terms.choice(calls, calls[0]) if calls[0] != UNKNOWN and len(calls) > 1 else calls[0]
 
     for position, node in enumerate(nodes):
         if node.type in r.expecting:
