@@ -167,8 +167,8 @@ def _call_by_name(reader: Reader, name: Name, arguments: Node | None) -> Slot:
     if text in _MAKERS:
         _made(reader, name, given)
     elif is_bare and reader.is_cpp and not text.isupper():
-        if further := [terms.call(other, *given) for other in _further(reader, text, given)]:
-            call = terms.choice([call, *further], call)
+        further = [terms.call(other, *given) for other in _further(reader, text, given)]
+        call = terms.choice([call, *further], call) if further else call
     return reader.refer(Use.CALL, name.last, call, text)
 
 
