@@ -14,6 +14,7 @@ from lodemap.analysis.usage import Edge, Usage, best_first, with_nested
 from lodemap.index.records import Symbol
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.facts import FUNCTION_KINDS, Kind, Use
+from lodemap.model.files import Role
 from lodemap.model.links import Rule, Tier
 
 MAX_VISITS: Final = 1000
@@ -67,11 +68,16 @@ class Calls:
         self._usage = Usage(index)
         self._goals = goals
         self._every_use = every_use
-        self._hops: dict[Symbol, list[Hop]] = {}
+        self._stored_hops: dict[Symbol, list[Hop]] = {}
+        self._found_hops: dict[Symbol, list[Hop]] = {}
+        self._nested: dict[Symbol, list[Symbol]] = {}
         self._bodies: dict[Symbol, list[Symbol]] = {}
         self._wholes: set[Symbol] = set()
-        self.code: set[Symbol] = set()
-        """The symbols whose own lines were read."""
+
+    @property
+    def code(self) -> dict[Symbol, None]:
+        """The symbols whose own lines were read so far, nearest first."""
+        return dict.fromkeys(inner for inside in self._nested.values() for inner in inside)
 
     def starting_at(self, symbols: Iterable[Symbol]) -> "Calls":
         """Let these types and files stand for all inside them. Those that are met on the way do not."""
@@ -79,40 +85,62 @@ class Calls:
         return self
 
     def proven(self, level: Sequence[Symbol]) -> list[Hop]:
-        return [hop for hop in self.possible(level) if hop.tier == Tier.PROVEN]
+        return [hop for hop in self._stored(level) if hop.tier == Tier.PROVEN]
 
     def firm(self, level: Sequence[Symbol]) -> list[Hop]:
-        return [hop for hop in self.possible(level) if not hop.is_possible]
+        return [hop for hop in self._stored(level) if not hop.is_possible]
 
     def possible(self, level: Sequence[Symbol]) -> list[Hop]:
-        if fresh := [symbol for symbol in level if symbol not in self._hops]:
-            self._load(fresh)
-        return [hop for symbol in level for hop in self._hops[symbol]]
+        return self._stored(level) + self._loaded(self._found_hops, self._found_edges, level)
 
-    def _load(self, level: list[Symbol]) -> None:
+    def _stored(self, level: Sequence[Symbol]) -> list[Hop]:
+        return self._loaded(self._stored_hops, self._stored_edges, level)
+
+    def _loaded(
+        self,
+        known: dict[Symbol, list[Hop]],
+        load: Callable[[list[Symbol]], Iterable[Edge]],
+        level: Sequence[Symbol],
+    ) -> list[Hop]:
         starts = defaultdict(list)
-        for symbol in level:
-            self._hops[symbol] = []
-            is_whole = symbol.kind in FUNCTION_KINDS or symbol in self._wholes
-            for inner in with_nested(self._index, [symbol]) if is_whole else [symbol]:
+        for symbol in (symbol for symbol in level if symbol not in known):
+            known[symbol] = []
+            for inner in self._inside(symbol):
                 starts[inner].append(symbol)
-        edges, _ = self._usage.calls_in(list(starts))
-        self.code.update(starts)
-        for edge in best_first(edges) + best_first(self._other_uses(list(starts))):
+        for edge in best_first(load(list(starts))) if starts else ():
             is_passed = (
                 edge.link.use == Use.READ and edge.target.kind in FUNCTION_KINDS and not self._every_use
             )
             for end in self._ends(edge):
                 for start in starts[edge.link.owner]:
-                    self._hops[start].append(Hop(start, end, edge, is_passed))
+                    known[start].append(Hop(start, end, edge, is_passed))
+        return [hop for symbol in level for hop in known[symbol]]
 
-    def _other_uses(self, symbols: list[Symbol]) -> Iterator[Edge]:
-        uses = [Use.READ, Use.WRITE, *([Use.TYPE, Use.EXTEND] if self._every_use else [])]
+    def _inside(self, symbol: Symbol) -> list[Symbol]:
+        if symbol not in self._nested:
+            is_whole = symbol.kind in FUNCTION_KINDS or symbol in self._wholes
+            self._nested[symbol] = with_nested(self._index, [symbol]) if is_whole else [symbol]
+        return self._nested[symbol]
+
+    def _stored_edges(self, symbols: list[Symbol]) -> Iterator[Edge]:
+        uses = [Use.CALL, Use.READ, Use.WRITE, *([Use.TYPE, Use.EXTEND] if self._every_use else [])]
         for edge in resolved(self._index, self._index.links_from_all(symbols, uses)):
-            kind = edge.target.kind
-            is_value = kind in (Kind.FIELD, Kind.VARIABLE)
-            runs = kind == Kind.PROPERTY or (kind in FUNCTION_KINDS and edge.link.use == Use.READ)
-            if self._every_use or runs or (is_value and edge.target in self._goals):
+            use, kind = edge.link.use, edge.target.kind
+            runs = use == Use.CALL or kind == Kind.PROPERTY or (kind in FUNCTION_KINDS and use == Use.READ)
+            if (
+                self._every_use
+                or runs
+                or (kind in (Kind.FIELD, Kind.VARIABLE) and edge.target in self._goals)
+            ):
+                yield edge
+
+    def _found_edges(self, symbols: list[Symbol]) -> Iterator[Edge]:
+        """Overrides and namesakes cost more than all else. Product code is not led into a test's doubles."""
+        for edge in self._usage.calls_in(symbols)[0]:
+            is_double = (
+                edge.target.role == Role.TEST != edge.link.owner.role and edge.target not in self._goals
+            )
+            if edge.link.rule >= Rule.OVERRIDE and not is_double:
                 yield edge
 
     def _ends(self, edge: Edge) -> list[Symbol]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lodemap.analysis import targets
 from lodemap.analysis.chains import Calls, Chain, Hop, search
@@ -31,6 +32,7 @@ _COMPUTED_IMPORTS: Final = {
     FAMILIES["php"]: r"^\s*(include|require)(_once)?\b",
 }
 """Imports that are syntax and not calls, and so leave no reference when their name is computed."""
+_IMPORTS_FILES: Final = frozenset({FAMILIES["python"], FAMILIES["typescript"]})
 _CATCH_ALLS: Final = frozenset(
     {"__getattr__", "__getattribute__", "__get", "__call", "__callStatic", "method_missing"}
 )
@@ -68,9 +70,10 @@ def reaches(index: Index, sources: list[Symbol], ends: list[Symbol], *, every_us
     leads = leads_to(index, goals, uses)
     if leads is None:
         return Finding(doubts=[Doubt(f"more than {MAX_LEADS} symbols, or a hub, may lead to {ends[0].id}")])
-    doubts = Doubts(index, steps.code, leads)
+    code = steps.code
+    doubts = Doubts(index, code, leads)
     blind = [*doubts.of_direct_use(uses)] or [*doubts.of_calls_back()] or [*doubts.of_mentions(ends[0])]
-    joins = (one for one in leads if one in steps.code and one not in wanted)
+    joins = (one for one in leads if one in code and one not in wanted)
     return Finding(
         doubts=blind
         or [Doubt(f"{one.local_id} is reached, and may lead on", one.path, one.line) for one in joins]
@@ -120,12 +123,15 @@ def import_doubts(index: Index, importers: list[File], packages: set[str]) -> It
         for link in (link for link in links if link.rule == Rule.UNKNOWN):
             yield doubt_at(link, f"the import `{link.name}` has no known target")
         known = {link.line for link in links}
+        namespaces = () if FAMILIES[file.language] in _IMPORTS_FILES else packages
         to_code = {link.line for link in links if link.rule < Rule.EXTERNAL}
         for one in index.references(file):
             if one.use == Use.CALL and one.name in _LOADERS and one.line not in known:
                 yield Doubt(f"`{one.name}` may load any file", file.path, one.line)
             elif (
-                one.use == Use.IMPORT and one.line not in to_code and one.name.rpartition("/")[2] in packages
+                one.use == Use.IMPORT
+                and one.line not in to_code
+                and one.name.rpartition("/")[2] in namespaces
             ):
                 yield Doubt(f"`{one.name}` may be the package that it is in", file.path, one.line)
         if computed := _COMPUTED_IMPORTS.get(FAMILIES[file.language]):
@@ -139,6 +145,10 @@ def extends(index: Index, subtypes: list[Symbol], bases: list[Symbol]) -> Findin
     inheritance = Inheritance(index)
     above = {up.symbol: up for up in inheritance.ancestors(subtypes)}
     if reached := next((above[base] for base in bases if base in above), None):
+        if reached.link.rule == Rule.OVERRIDE:
+            # It only has the methods, so no line but its own can be cited.
+            link = replace(reached.link, owner=subtypes[0], line=subtypes[0].line)
+            return Finding(_hops([Edge(link, reached.symbol)]))
         edges = [Edge(reached.link, reached.symbol)]
         while (nearer := above.get(edges[0].link.owner)) and nearer.depth < above[edges[0].target].depth:
             edges.insert(0, Edge(nearer.link, nearer.symbol))

@@ -11,7 +11,14 @@ from msgspec import structs
 from lodemap.analysis import packages, targets
 from lodemap.analysis.inheritance import Inheritance
 from lodemap.analysis.skeleton import without_locals
-from lodemap.analysis.surroundings import TEST_DEPTH, Surroundings, sharing_contract, surroundings, traffic
+from lodemap.analysis.surroundings import (
+    TEST_DEPTH,
+    Surroundings,
+    is_in_test,
+    sharing_contract,
+    surroundings,
+    traffic,
+)
 from lodemap.analysis.usage import Edge, is_proven
 from lodemap.index.records import File, Symbol
 from lodemap.index.schema import USES
@@ -142,6 +149,9 @@ def _of_symbol(index: Index, target: str, whole: bool, is_one_of_many: bool) -> 
     unquoted = [member for member in members if not any(_holds(one, member) for one in quoted)]
     calls = [edge for edge in around.used if edge.link.use == Use.CALL]
     touched = _touched(inheritance, symbol, around.used, calls)
+    values = sorted(
+        (one for one in touched if one.kind not in _TYPE_KINDS), key=lambda one: (one.path, one.line)
+    )
     return Context(
         symbol=_heading(symbol, code),
         code=code,
@@ -153,7 +163,7 @@ def _of_symbol(index: Index, target: str, whole: bool, is_one_of_many: bool) -> 
         overrides=[shared.brief_row(one) for one in sharing_contract(inheritance, symbols)],
         callees=_callees(calls, (symbol.local_id or symbol.path) if is_one_of_many else ""),
         types=[shared.brief_row(one, signature=True) for one in touched if one.kind in _TYPE_KINDS],
-        values=[shared.brief_row(one, signature=True) for one in touched if one.kind not in _TYPE_KINDS],
+        values=[shared.brief_row(one, signature=True) for one in values],
         tests=shared.link_rows(quoter, around.tests[:_SAMPLE]),
         limits=limits + shared.overloads_note(index, symbols) + _limits(symbol, around),
         next=(shared.call("impact", symbol.id),)
@@ -225,7 +235,9 @@ def _limits(symbol: Symbol, around: Surroundings) -> tuple[str, ...]:
     for found, noun in (around.tests, "users in tests"), (around.possible, "possible users"):
         if len(found) > _SAMPLE:
             notes.append(f"{name} has {len(found)} {noun}, of which {_SAMPLE} are shown.")
-    if not around.tests and symbol.role != Role.TEST:
+    if not around.users and any(edge.link.rule == Rule.OVERRIDE for edge in around.possible):
+        notes.append(f"{name} is used through what it overrides, so its users are in `possible`.")
+    if not around.tests and symbol.role != Role.TEST and not any(map(is_in_test, around.possible)):
         notes.append(f"No test is within {TEST_DEPTH} known links of {name}. One may still run it.")
     if unknown := list(dict.fromkeys(link.name or "a computed name" for link in around.unknown)):
         notes.append(f"Calls in {name} with no known target: {shared.some_of(unknown)}.")

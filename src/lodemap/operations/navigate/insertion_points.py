@@ -1,5 +1,7 @@
 """Where new code should hook in."""
 
+import re
+from collections import Counter
 from typing import Final
 
 from msgspec.structs import asdict
@@ -25,6 +27,11 @@ MAX_POINTS: Final = 20
 _MANY_CALLEES: Final = 4
 _MANY_USERS: Final = 8
 _LINES_PER_POINT: Final = 2
+_POINTS_PER_TYPE: Final = 2
+_PLAIN_MARK: Final = re.compile(
+    r"(?i)(static|class|abstract)method|property|overr|overload|deprec|suppress|inline"
+)
+"""Decorators that register nothing."""
 _NO_MATCH: Final = (
     "No function or type of product code matches. Try the terms that the code itself would use."
 )
@@ -97,7 +104,19 @@ def _candidates(index: Index, usage: Usage, ranking: Ranking) -> list[Symbol]:
     for symbol in (one for one in runnable if one not in local):
         known = places.get((symbol.scope, symbol.name), symbol)
         places[symbol.scope, symbol.name] = max(known, symbol, key=lambda one: one.last_line - one.line)
-    return list(places.values())
+    return _varied(usage, list(places.values()))
+
+
+def _varied(usage: Usage, symbols: list[Symbol]) -> list[Symbol]:
+    """Keep the members of one well-matching type from filling the list."""
+    members = set(usage.inheritance.members_only(symbols))
+    taken: Counter[int] = Counter()
+    kept = []
+    for symbol in symbols:
+        taken[symbol.scope] += symbol in members
+        if symbol not in members or taken[symbol.scope] <= _POINTS_PER_TYPE:
+            kept.append(symbol)
+    return kept
 
 
 def _by_inheritance(usage: Usage, symbol: Symbol) -> tuple[str, str] | None:
@@ -124,11 +143,9 @@ def _by_calls(index: Index, usage: Usage, symbol: Symbol, users: list[Edge]) -> 
     if len(users) >= _MANY_USERS:
         return "hub", f"add a function beside it or an optional parameter, as a change reaches {used}"
     declaration = index.declaration(symbol)
-    if not users and declaration and declaration.decorators and not usage.inheritance.holders(symbol):
-        return (
-            "registered",
-            f"write another beside it, with a decorator like {shared.excerpt(declaration.decorators[0])}",
-        )
+    marks = [one for one in declaration.decorators if not _PLAIN_MARK.search(one)] if declaration else []
+    if marks and not users:
+        return "registered", f"write another beside it, marked with {marks[0].partition('(')[0].strip()}"
     callees = {edge.target for edge in usage.calls_in([symbol])[0] if not edge.is_possible}
     if len(callees) >= _MANY_CALLEES:
         return "coordinator", f"add a step among its {len(callees)} callees"
