@@ -60,6 +60,7 @@ def test_the_budget_is_filled_by_rank(repo, budget):
     assert budget * 4 - 120 < len(text.encode()) <= budget * 4
     assert "app/zone.py:1 core" in text
     assert "of 101 symbols" in text
+    assert "left out" not in text
 
 
 def test_methods_in_other_files_count_for_their_type(repo):

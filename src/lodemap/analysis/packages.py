@@ -4,13 +4,11 @@ The index keeps no links for such uses, so they are read from the facts of the f
 """
 
 import re
-from contextlib import closing
 from typing import Final
 
 from msgspec import Struct
 
 from lodemap.analysis.search.text import occurrences
-from lodemap.index.facts_cache import FactsCache
 from lodemap.index.records import File
 from lodemap.index.schema import USES
 from lodemap.index.view import IN_LIST, Index, listed
@@ -49,9 +47,8 @@ def package_use(index: Index, package: str, files: list[File] | None = None) -> 
     """Search these files, or else all. A package includes its subpackages."""
     files = _naming(index, package) if files is None else files
     found = PackageUse(unread=max(0, len(files) - MAX_FILES))
-    with closing(FactsCache(index.places.facts)) as facts:
-        for file in files[:MAX_FILES]:
-            _add_sites(index, file, facts.interface(file.digest), _plain(package), found)
+    for file in files[:MAX_FILES]:
+        _add_sites(index, file, index.interface(file), _plain(package), found)
     return found
 
 

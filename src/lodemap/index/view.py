@@ -13,7 +13,7 @@ from lodemap.index.places import Places
 from lodemap.index.records import File, Link, Symbol, Update
 from lodemap.index.schema import USES, key_of, unresolved_key
 from lodemap.languages import FAMILIES, encoding_of
-from lodemap.model.facts import Declaration, Reference, Use
+from lodemap.model.facts import Declaration, Interface, Reference, Use
 from lodemap.model.files import as_utf8
 from lodemap.model.links import Rule, Tier
 from lodemap.repo.repository import Repository
@@ -148,10 +148,13 @@ class Index:
         file = self.file(symbol.path)
         return self._facts.declarations(file.digest)[symbol.number - 1] if file and symbol.number else None
 
+    def interface(self, file: File) -> Interface:
+        return self._facts.interface(file.digest)
+
     def flags(self, symbol: Symbol) -> int:
         """Load the `Flag` bits of a symbol's definition."""
         file = self.file(symbol.path)
-        definitions = self._facts.interface(file.digest).definitions if file else []
+        definitions = self.interface(file).definitions if file else []
         return next((one.flags for one in definitions if one.id == symbol.local_id), 0)
 
     def references(self, file: File) -> list[Reference]:

@@ -91,9 +91,9 @@ def _send(shown: Reply, rest: list[Section], form: Form) -> str:
 
 
 def _may_fit(sections: list[Section], most: int) -> bool:
-    """Rule out a large reply without rendering it. Text is seldom less than a third the size of JSON."""
+    """Rule out a large reply without rendering it. Text is seldom less than an eighth the size of JSON."""
     items = [item for section in sections for item in section.items[:most]]
-    return len(items) < most and len(json.encode(items)) <= 3 * most
+    return len(items) < most and len(json.encode(items)) <= 8 * most
 
 
 def _share(sections: list[Section], form: Form, room: int) -> list[_Cut]:
