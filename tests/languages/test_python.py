@@ -277,6 +277,10 @@ def test_generics_old_and_new():
     #             ^^^^^ calls shop/cart.py::Item.price
     Box(Cart()).get().total()
     #                 ^^^^^ calls shop/cart.py::Cart.total
+    x = Box[Item](None).get().price()
+    #   ^^^ calls app.py::Box
+    x = Box[Item](None).get().price()
+    #                         ^^^^^ calls shop/cart.py::Item.price
     make(Cart).total()
     #          ^^^^^ calls shop/cart.py::Cart.total
     """

@@ -56,13 +56,13 @@ def looks_like_alias(r: Reader, value: Node) -> bool:
     """Tell `Items = list[Item]` from an ordinary assignment."""
     if value.type == "binary_operator" and r.text(value.child_by_field_name("operator")) == "|":
         return all(
-            side.type == "none" or looks_like_alias(r, side) or _is_class_name(r, side)
+            side.type == "none" or looks_like_alias(r, side) or is_class_name(r, side)
             for side in operands(value)
         )
     return value.type == "subscript" and r.last_name(value) in _ALIAS_HEADS
 
 
-def _is_class_name(r: Reader, node: Node) -> bool:
+def is_class_name(r: Reader, node: Node) -> bool:
     name = r.last_name(node) if node.type != "call" else ""
     return name in ("str", "int", "bytes", "float", "bool") or (name[:1].isupper() and not name.isupper())
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from lodemap.languages.python.annotations import annotation
+from lodemap.languages.python.annotations import annotation, is_class_name
 from lodemap.languages.python.expressions import member, read_lambda
 from lodemap.languages.python.reader import CALL, Reader
 from lodemap.languages.python.targets import field_key
@@ -41,6 +41,10 @@ def read_callee(r: Reader, function: Node) -> tuple[int, str, Slot]:
         term = r.meaning(name)
         # A local of unknown type is no evidence for the functions that happen to share its name.
         return function.start_byte, name if term != UNKNOWN else "", term
+    if kind == "subscript" and is_class_name(r, head := function.named_children[0]):
+        at, name, cls = read_callee(r, head)
+        arguments = [annotation(r, one) for one in operands(function)[1:]]
+        return at, name, r.terms.type_of(r.terms.instance(cls, arguments))
     return function.start_byte, "", r.read(function)
 
 
