@@ -178,3 +178,45 @@ def test_answers_after_edits_equal_those_of_a_rebuild(repo):
     updated = answers()
     repo.ask("index", force=True)
     assert answers() == updated
+
+
+def test_a_quoted_message_beats_the_same_words_in_another_order(repo):
+    repo.write("""
+        #- a.py
+        def first():
+            fail("the order is not for this cart")
+        #- b.py
+        def second():
+            fail("this cart is not for the order")
+    """)
+    result = repo.ask("orient", "Crash\nValueError: This cart is not for the order.")
+    assert (paths(result), ids(result)) == (["b.py", "a.py"], ["b.py::second", "a.py::first"])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ['  File "/lib/other.py", line 9, in dispatch\n    route()', "    at dispatch.route (/lib/other.js:9:5)"],
+)
+def test_the_words_of_foreign_frames_count_less_than_the_reporters(repo, frame):
+    repo.write("""
+        #- a.py
+        def first():
+            return route, dispatch
+        #- b.py
+        def second():
+            return refund, amount
+    """)
+    assert paths(repo.ask("orient", f"Crash\n{frame}\nIt happens on a refund."))[0] == "b.py"
+
+
+def test_meaning_adds_symbols_and_its_notes_reach_the_reply(repo, monkeypatch):
+    def nearest(index, query, count):
+        return index.symbols_named("charge") + index.symbols_named("total"), ("Some are not embedded.",)
+
+    monkeypatch.setattr("lodemap.analysis.semantic.nearest", nearest)
+    repo.write(SHOP)
+    assert ids(repo.ask("orient", "rounded"))[:2] == ["shop/cart.py::Cart.total", "shop/pay.py::charge"]
+    assert "Some are not embedded." in repo.run("orient", "zeppelin")
+    assert "Some are not embedded." in repo.run("search", "zeppelin")
+    matches = repo.ask("search", "zeppelin", path="shop/pay.py")["matches"]
+    assert [row["within"] for row in matches] == ["shop/pay.py::charge"]

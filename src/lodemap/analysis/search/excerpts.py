@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from itertools import accumulate, groupby
 from math import fsum
 
-from lodemap.analysis.search.ranking import Hit
+from lodemap.analysis.search.ranking import Hit, own_lines
 from lodemap.index.view import Index
 from lodemap.index.words import terms
-from lodemap.model.facts import FUNCTION_KINDS, Kind
 
 
 def best_line(index: Index, hit: Hit, weights: Mapping[str, float]) -> int:
@@ -51,17 +50,8 @@ def _densest(worth: list[float], width: int) -> int:
 
 
 def _own_lines(index: Index, hit: Hit, weights: Mapping[str, float]) -> dict[int, float]:
-    """Score each line of a hit, by its number. The members of a class or a module are left out."""
-    lines = dict(enumerate(index.lines(hit.file.path)[hit.first_line - 1 : hit.last_line], hit.first_line))
-    if hit.symbol and hit.symbol.kind not in FUNCTION_KINDS:
-        nested = index.rows(
-            "SELECT first_line, last_line FROM symbols"
-            " WHERE file = ? AND number > ? AND first_line >= ? AND last_line <= ? AND kind != ?",
-            *(hit.file.id, hit.symbol.number, hit.first_line, hit.last_line, Kind.FIELD.value),
-        )
-        for first, last in nested:
-            for number in range(first, last + 1):
-                lines.pop(number, None)
+    """Score each line of a hit, by its number."""
+    lines = own_lines(index, hit, index.lines(hit.file.path))
     return {
         number: fsum(weights[term] for term in weights.keys() & terms(line)) for number, line in lines.items()
     }

@@ -16,6 +16,12 @@ LONGEST_TEXT: Final = 20_000
 _MOST_TERMS: Final = 200
 _TITLE_WEIGHT: Final = 3.0
 _TITLE_WORDS: Final = 30
+_FRAME_WEIGHT: Final = 0.3
+"""Most frames of a stack are the same for any failure. The places that they name count as clues."""
+_FRAMES: Final = re.compile(
+    r'^[ \t]*(?:File "[^"\n]+", line \d.*(?:\n[ \t]+(?![ \t]|File ").*)?|at \S.*:(?:line )?\d+\)?$)',
+    re.MULTILINE,
+)
 
 _FILLER: Final = frozenset(
     terms("""
@@ -48,6 +54,8 @@ class Query(Struct, frozen=True):
     roles: frozenset[Role]
     """The kinds of file, besides source, that it asks for."""
     limits: tuple[str, ...] = ()
+    details: frozenset[str] = frozenset()
+    """The terms that only come after the first line."""
 
 
 def parse(text: str) -> Query:
@@ -59,15 +67,15 @@ def parse(text: str) -> Query:
     text = "\n".join(text.encode("utf-8", "replace").decode().replace("\0", " ").splitlines())
     text = text.removeprefix("\ufeff").strip()
     title = text.partition("\n")[0]
-    return Query(text, title, _weights(text, title), _roles_asked_for(title), limits)
+    details = frozenset(terms(text)).difference(terms(title))
+    return Query(text, title, _weights(text, title), _roles_asked_for(title), limits, details)
 
 
 def _weights(text: str, title: str) -> dict[str, float]:
-    counts, in_title = Counter(terms(text)), set(terms(title))
+    counts = Counter(terms(text))
     telling = [term for term in counts if term not in _FILLER] or list(counts)
-    weights = {
-        term: (1 + log(counts[term]) / 2) * (_TITLE_WEIGHT if term in in_title else 1) for term in telling
-    }
+    emphasis = dict.fromkeys(terms(_FRAMES.sub("", text)), 1.0) | dict.fromkeys(terms(title), _TITLE_WEIGHT)
+    weights = {term: (1 + log(counts[term]) / 2) * emphasis.get(term, _FRAME_WEIGHT) for term in telling}
     # What prose calls a "session cookie", code calls `session_cookie`.
     for pair in pairwise(re.findall(r"\w+", title)[:_TITLE_WORDS]):
         if (joined := whole_term("_".join(pair))) and joined not in _FILLER:

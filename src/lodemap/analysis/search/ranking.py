@@ -1,23 +1,31 @@
 """Put passages and files in order for a query. docs/search.md explains each signal."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Final
 
 from msgspec import Struct
 
 from lodemap.analysis.search.clues import clues
+from lodemap.analysis.search.phrases import likeness
 from lodemap.analysis.search.query import Query
 from lodemap.analysis.search.scoring import Scores, score
 from lodemap.index.passages import PATH_PASSAGE, WINDOW_LINES
 from lodemap.index.records import File, Symbol
 from lodemap.index.search_store import NUMBER_BITS
 from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.model.facts import FUNCTION_KINDS, Kind
 from lodemap.model.files import Role
 
 _CANDIDATES: Final = 500
 """How many passages, and how many paths, are looked at more closely."""
 _WHOLE_FILE_SHARE: Final = 0.4
 _PATH_WEIGHT: Final = 0.6
+_PLACE_SHARE: Final = 0.5
+"""A path says which file is meant, but less about each passage in it."""
+_READ_AGAIN: Final = 30
+"""How many of the best passages are compared with the query word by word."""
+_PHRASE_STRENGTH: Final = 0.4
 _NOT_ASKED_FOR: Final = 0.4
 _NOT_CODE: Final = 0.7
 
@@ -38,11 +46,12 @@ class Ranking(Struct, frozen=True):
     files: list[File]
     hits: list[Hit]
     scores: Scores
+    limits: tuple[str, ...] = ()
 
 
 def rank(index: Index, query: Query, within: Container[int] | None = None) -> Ranking:
     """Rank the whole repository, or the files with these ids. Ties go by path and line."""
-    scores = score(index, query.weights, within)
+    scores = score(index, query.weights, within, query.details)
     passages = _best(scores.passages)
     places = {file: _PATH_WEIGHT * value for file, value in scores.paths.items()}
     ids = {passage >> NUMBER_BITS for passage in passages} | _best(places).keys()
@@ -60,23 +69,58 @@ def rank(index: Index, query: Query, within: Container[int] | None = None) -> Ra
             passages[passage] = passages.get(passage, scores.passages.get(passage, 0)) + unit * clue.strength
             lines[passage] = lines.get(passage) or clue.line
 
-    best = dict.fromkeys(files, 0.0)
-    hits = []
     symbols = _symbols(index, passages)
-    for passage, value in passages.items():
+
+    def hit(passage: int) -> Hit:
         file, symbol = files[passage >> NUMBER_BITS], symbols.get(passage)
-        best[file.id] = max(best[file.id], value)
         share = prior(query, Role.TEST, file.language) if symbol and symbol.is_test else priors[file.id]
         first, last = _span(file, symbol, passage & PATH_PASSAGE)
-        total = (value + places.get(file.id, 0)) * share
-        hits.append(Hit(file, symbol, first, last, total, lines.get(passage, 0)))
+        total = (passages[passage] + _PLACE_SHARE * places.get(file.id, 0)) * share
+        return Hit(file, symbol, first, last, total, lines.get(passage, 0))
+
+    hits = {passage: hit(passage) for passage in passages}
+    leading = sorted(hits, key=lambda passage: _order(hits[passage]))[:_READ_AGAIN]
+    texts = _own_texts(index, (hits[passage] for passage in leading))
+    for passage, alike in zip(leading, likeness(query.text, texts), strict=True):
+        passages[passage] += unit * _PHRASE_STRENGTH * alike
+        hits[passage] = hit(passage)
+
+    best = dict.fromkeys(files, 0.0)
+    for passage, value in passages.items():
+        best[passage >> NUMBER_BITS] = max(best[passage >> NUMBER_BITS], value)
 
     def file_score(file: File) -> float:
         text = (1 - _WHOLE_FILE_SHARE) * best[file.id] + _WHOLE_FILE_SHARE * scores.files.get(file.id, 0)
         return (text + places.get(file.id, 0)) * priors[file.id]
 
-    hits.sort(key=lambda hit: (-hit.score, hit.file.path, hit.first_line, hit.symbol and hit.symbol.number))
-    return Ranking(sorted(files.values(), key=lambda file: (-file_score(file), file.path)), hits, scores)
+    in_order = sorted(files.values(), key=lambda file: (-file_score(file), file.path))
+    return Ranking(in_order, sorted(hits.values(), key=_order), scores)
+
+
+def own_lines(index: Index, hit: Hit, file_lines: Sequence[str]) -> dict[int, str]:
+    """Give the lines of a hit by their numbers. The members of a class or a module are left out."""
+    lines = dict(enumerate(file_lines[hit.first_line - 1 : hit.last_line], hit.first_line))
+    if hit.symbol and hit.symbol.kind not in FUNCTION_KINDS:
+        nested = index.rows(
+            "SELECT first_line, last_line FROM symbols"
+            " WHERE file = ? AND number > ? AND first_line >= ? AND last_line <= ? AND kind != ?",
+            *(hit.file.id, hit.symbol.number, hit.first_line, hit.last_line, Kind.FIELD.value),
+        )
+        for first, last in nested:
+            for number in range(first, last + 1):
+                lines.pop(number, None)
+    return lines
+
+
+def _own_texts(index: Index, hits: Iterable[Hit]) -> Iterator[str]:
+    lines_of = cache(index.lines)
+    for hit in hits:
+        is_ranked_by_text = hit.file.role is not Role.GENERATED
+        yield " ".join(own_lines(index, hit, lines_of(hit.file.path)).values()) if is_ranked_by_text else ""
+
+
+def _order(hit: Hit) -> tuple[float, str, int, int]:
+    return -hit.score, hit.file.path, hit.first_line, hit.symbol.number if hit.symbol else 0
 
 
 def _best(scores: Mapping[int, float]) -> dict[int, float]:

@@ -27,14 +27,30 @@ class Scores(Struct, frozen=True):
     paths: dict[int, float]
 
 
-def score(index: Index, asked: Mapping[str, float], within: Container[int] | None = None) -> Scores:
-    """Score what has any of the terms, which come most important first. `within` holds file ids."""
+def score(
+    index: Index,
+    asked: Mapping[str, float],
+    within: Container[int] | None = None,
+    details: Container[str] = (),
+) -> Scores:
+    """Score what has any of the terms, which come most important first.
+
+    Args:
+        within: File ids.
+        details: The terms that are not the query's subject. A long function or file has many of them
+            by chance, so the common ones among them count for less.
+    """
     sizes = _list_sizes(index, asked)
     passage_count = search_store.passage_count(index.db)
-    weights = {
-        term: asked[term] * _rarity(found, passage_count)
+    rarities = {
+        term: _rarity(found, passage_count)
         for term, by_level in sizes.items()
         if (found := sum(by_level.values()) - by_level.get(PATH_LEVEL, 0))
+    }
+    rarest = _rarity(1, passage_count)
+    weights = {
+        term: asked[term] * rarity * (rarity / rarest if term in details else 1)
+        for term, rarity in rarities.items()
     }
     passages: dict[int, float] = {}
     files: dict[int, float] = defaultdict(float)

@@ -122,7 +122,7 @@ def _filtered(index: Index, finder: Finder, file: File, symbol: Symbol | None) -
         return f"`language` or `path` leaves out {file.path}, which is {file.language or 'plain text'}."
     if symbol and not finder.is_used(symbol):
         return f"`min_fan_in` leaves it out: it has {counted(fan_in(index, symbol), 'caller')}."
-    if not symbol and not any(map(finder.is_used, index.symbols_in(file.path) or [None])):
+    if not symbol and not any(map(finder.is_used, [None, *index.symbols_in(file.path)])):
         return "`min_fan_in` leaves it out: nothing in it has that many callers."
     return ""
 

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from lodemap.analysis.search import neighbours
 from lodemap.analysis.search.excerpts import best_span
+from lodemap.analysis.search.fusion import hybrid_rank
 from lodemap.analysis.search.query import parse
-from lodemap.analysis.search.ranking import Hit, Ranking, rank
+from lodemap.analysis.search.ranking import Hit, Ranking
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import FUNCTION_KINDS
@@ -58,11 +59,12 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
         lodemap orient "the cart total is wrong at checkout"
     """
     query = parse(task)
-    ranking = rank(index, query)
+    ranking = hybrid_rank(index, query)
+    limits = (*query.limits, *ranking.limits)
     files = [file_row(file) for file in ranking.files[:limit]]
     symbols = [_summary(symbol) for symbol in _symbols(ranking.hits)[:limit]]
     if lean or not ranking.hits:
-        return Orientation(files=files, symbols=symbols, limits=query.limits if files else (_NO_MATCH,))
+        return Orientation(files=files, symbols=symbols, limits=limits if files else (*limits, _NO_MATCH))
     quoter = Quoter(index)
     quoted = _quote(index, quoter, ranking, min(limit, _QUOTED_HITS))
     shown = _symbols(list(quoted))
@@ -85,7 +87,7 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
         tests=tuple(brief_row(test) for test in _tests(index, ranking, shown) if test.id not in listed)[
             :most
         ],
-        limits=query.limits,
+        limits=limits,
         next=(call("read", *partial),) if partial else (),
     )
 

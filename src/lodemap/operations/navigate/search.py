@@ -7,8 +7,9 @@ from typing import Final, Literal
 from lodemap.analysis import targets
 from lodemap.analysis.search import names, text
 from lodemap.analysis.search.excerpts import best_line
+from lodemap.analysis.search.fusion import hybrid_rank
 from lodemap.analysis.search.query import LONGEST_TEXT, Query, parse
-from lodemap.analysis.search.ranking import Ranking, rank
+from lodemap.analysis.search.ranking import Ranking
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
 from lodemap.languages import FAMILIES
@@ -134,10 +135,12 @@ class Finder:
         return rows[:most]
 
     def ranked(self, docs: bool | None = None) -> Ranking:
-        if docs is None and not self._is_filtered:
-            return rank(self._index, self.query)
-        files = filter(self.has, self._index.files())
-        return rank(self._index, self.query, {f.id for f in files if docs in (None, f.role is Role.DOC)})
+        within = None
+        if docs is not None or self._is_filtered:
+            within = {f.id for f in self._index.files() if self.has(f) and docs in (None, f.role is Role.DOC)}
+        ranking = hybrid_rank(self._index, self.query, within)
+        self.limits += [note for note in ranking.limits if note not in self.limits]
+        return ranking
 
     def matches(self, ranking: Ranking) -> list[SiteRow]:
         quoter = Quoter(self._index)
