@@ -97,3 +97,16 @@ def test_a_free_function_has_no_callers_by_name(repo):
             thing.total()
     """)
     assert sites(repo.ask("callers", target="total"), "possible") == []
+
+
+def test_a_callback_shows_where_it_is_handed_on(repo):
+    repo.write("""
+        #- app.py
+        def cycle(): ...
+        def pick(): ...
+        FILTERS = [cycle, pick]
+        pick()
+    """)
+    (row,) = repo.ask("callers", target="cycle")["other_uses"]
+    assert row["text"] == "FILTERS = [cycle, pick]"
+    assert "other_uses" not in repo.ask("callers", target="pick")

@@ -213,3 +213,26 @@ def test_naming_the_package_on_the_way_to_a_module_is_no_cycle(repo):
     assert not result.get("cycles")
     assert layers(result) == {"shop/*": 2, "shop/core/": 1, "shop/store/": 0}
     assert {row["id"] for row in result["api"]} == {"shop/core/cart.py::Cart", "shop/__init__.py::DEFAULT"}
+
+
+def test_a_generator_beside_a_library_is_not_where_to_start(repo):
+    repo.write("""
+        #- go.mod
+        module example.com/shop
+        #- shop.go
+        package shop
+        func Pay() int { return round() }
+        func round() int { return 1 }
+        #- gen/tables.go
+        package main
+        func main() {}
+    """)
+    assert "where the program starts" not in repo.run("overview")
+    assert [row["id"] for row in repo.ask("flows")["flows"]] == ["shop.go::Pay", "gen/tables.go::main"]
+    repo.write("""
+        #- gen/tables.go
+        package main
+        import "example.com/shop"
+        func main() { shop.Pay() }
+    """)
+    assert "gen/tables.go [why=where the program starts]" in repo.run("overview")

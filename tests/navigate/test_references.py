@@ -116,3 +116,15 @@ def test_a_library_namesake_is_no_mention(repo):
 def test_a_syntax_error_makes_the_list_incomplete(repo):
     repo.write("#- app.py\ndef pay(): ...\npay()\ndef (:\n")
     assert "Syntax errors may hide uses in app.py" in repo.run("references", "pay")
+
+
+def test_mentions_beside_known_uses_come_first(repo):
+    repo.write("""
+        #- aim.py
+        HINT = "target"
+        #- writer.py
+        class Writer:
+            target = 1
+        OPTIONS = ["target"]
+    """)
+    assert sites(repo.ask("references", target="Writer.target"), "mentions") == ["writer.py:3", "aim.py:1"]

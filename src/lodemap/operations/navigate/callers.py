@@ -1,7 +1,7 @@
 """Who calls a symbol."""
 
 from lodemap.analysis.reach import MAX_USES_PER_LEVEL, dependents
-from lodemap.analysis.usage import Usage
+from lodemap.analysis.usage import Usage, best_first, is_proven
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import Use
@@ -14,6 +14,8 @@ class Callers(Answer, frozen=True, kw_only=True):
     symbol: SymbolRow
     calls: list[LinkRow]
     possible: list[LinkRow]
+    other_uses: list[LinkRow] = []
+    """Only where nothing calls it: the lines that hand it on, which is how a callback comes to run."""
 
 
 @operation(Effect.READ)
@@ -38,7 +40,12 @@ def callers(index: Index, target: str, *, depth: int = 1, proven_only: bool = Fa
     possible = shared.link_rows(quoter, reach.possible)
     limits += shared.overloads_note(index, symbols)
     limits += shared.unfollowed_note(reach.unfollowed, f"{MAX_USES_PER_LEVEL} uses")
+    other_uses = []
     if not reach.edges:
+        edges = best_first(Usage(index).linked_to(symbols, [Use.READ]))
+        other_uses = shared.link_rows(
+            quoter, (one for one in edges if not proven_only or is_proven(one.link))
+        )
         limits += (
             _why_none(index, symbol, len(possible), proven_only),
             *shared.computed_calls_note(Usage(index).computed_calls(symbol)),
@@ -47,6 +54,7 @@ def callers(index: Index, target: str, *, depth: int = 1, proven_only: bool = Fa
         symbol=shared.symbol_row(symbol),
         calls=shared.link_rows(quoter, reach.edges),
         possible=possible,
+        other_uses=other_uses,
         limits=limits,
         next=() if reach.edges else (shared.call("references", symbol.id),),
     )

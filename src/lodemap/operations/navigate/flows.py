@@ -111,7 +111,7 @@ def _of_all(index: Index) -> Flows:
             more=one.is_cut,
             through=" > ".join(symbols[key].local_id for key in one.spine),
         )
-        for one in summaries
+        for one in sorted(summaries, key=lambda one: not one.functions)
     ]
     limits = ["What only a framework calls, such as a route, is not found as an entry point."]
     if (programs := len(entries_of(index).programs)) > traces.MOST_FLOWS:

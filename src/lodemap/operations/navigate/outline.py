@@ -1,19 +1,23 @@
 """The definitions in a file, a folder or a type, without their bodies."""
 
+from pathlib import PurePosixPath
 from typing import Final
 
 from lodemap.analysis import targets
 from lodemap.analysis.skeleton import skeleton_of, without_locals
 from lodemap.analysis.usage import with_nested
-from lodemap.index.records import File
+from lodemap.index.records import File, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.model.facts import CLASS_KINDS, Kind
+from lodemap.model.facts import CLASS_KINDS, Kind, Use
 from lodemap.model.files import Role
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, FileRow, SymbolRow, TextRow
+from lodemap.operations.rows import Answer, FileRow, SiteRow, SymbolRow, TextRow
 
 MAX_SKELETONS: Final = 50
+_LONG: Final = 20
+"""Up to this many rows stay in the order of the source, as a budget seldom cuts so few."""
+_PACKAGE_STEMS: Final = frozenset({"__init__", "index", "mod", "lib"})
 
 
 class SizedFile(FileRow, frozen=True, kw_only=True):
@@ -23,6 +27,8 @@ class SizedFile(FileRow, frozen=True, kw_only=True):
 class Outline(Answer, frozen=True, kw_only=True):
     files: list[SizedFile]
     symbols: list[SymbolRow] | None = None
+    imports: list[SiteRow] = []
+    """Only for a file that stands for its package or defines nothing, as imports are what it offers."""
     skeleton: list[TextRow] = []
 
 
@@ -45,8 +51,27 @@ def outline(index: Index, target: str, *, skeleton: bool = False) -> Outline:
         return Outline(
             files=_file_rows(files), skeleton=[_skeleton_row(index, files[0])], limits=limits + _broken(files)
         )
-    rows = [shared.symbol_row(symbol) for symbol in without_locals(with_nested(index, symbols))]
-    return Outline(files=_file_rows(files), symbols=rows, limits=limits + _broken(files))
+    found = without_locals(with_nested(index, symbols))
+    if len(found) > _LONG:
+        found.sort(key=_detail)
+        limits += ("A long outline lists top-level names first, and fields last.",)
+    is_facade = not symbols[0].number and (not found or PurePosixPath(files[0].path).stem in _PACKAGE_STEMS)
+    return Outline(
+        files=_file_rows(files),
+        symbols=[shared.symbol_row(symbol) for symbol in found],
+        imports=_import_rows(index, files) if is_facade else [],
+        limits=limits + _broken(files),
+    )
+
+
+def _detail(symbol: Symbol) -> tuple[bool, bool]:
+    """Order rows so that the budget cuts detail, and not the end of the file."""
+    return symbol.kind == Kind.FIELD, symbol.local_id.count(".") > symbol.name.count(".")
+
+
+def _import_rows(index: Index, files: list[File]) -> list[SiteRow]:
+    links = [link for link in index.links_in(files, [Use.IMPORT]) if not link.owner.number]
+    return shared.site_rows(shared.Quoter(index), sorted(links, key=lambda link: link.line))
 
 
 def _of_folder(index: Index, files: list[File], skeleton: bool) -> Outline:

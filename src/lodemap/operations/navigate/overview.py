@@ -11,6 +11,7 @@ from lodemap.analysis.structure.entries import Entries, Entry, entries_of
 from lodemap.analysis.structure.layers import Dependency
 from lodemap.analysis.structure.shape import Shape, shape_of
 from lodemap.index.view import Index
+from lodemap.model.links import Rule
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, FileRow, Row, SiteRow, SymbolRow
@@ -123,7 +124,7 @@ def overview(
         commands=_command_rows([one for one in entries.commands if one.path not in hidden]),
         entry_points=programs,
         api=_entry_rows(index, entries.api[:_SHORT]),
-        tour=_tour(index, shape, programs),
+        tour=_tour(index, shape, programs, entries),
         layers=_layer_rows(shape),
         cycles=_dependency_rows(shape, cycles if "dependencies" in include else cycles[:_SHORT]),
         hubs=[
@@ -189,7 +190,7 @@ def _entry_rows(index: Index, entries: list[Entry]) -> list[EntryRow]:
     ]
 
 
-def _tour(index: Index, shape: Shape, programs: list[EntryRow]) -> list[Stop]:
+def _tour(index: Index, shape: Shape, programs: list[EntryRow], entries: Entries) -> list[Stop]:
     """Go from the README and a program to the most central files, at most two from a cluster."""
     readmes = index.files("path LIKE 'readme%' AND path NOT LIKE '%/%'")
     stops = {
@@ -199,12 +200,21 @@ def _tour(index: Index, shape: Shape, programs: list[EntryRow]) -> list[Stop]:
     # Among several main functions that no manifest names, nothing tells the product from its tools.
     declared = [row for row in programs if row.command]
     mains = [row for row in programs if row.evidence in ("main function", "main file")]
+    # Beside a library, a program that uses none of it is one of its tools, such as a generator.
+    if len(mains) == 1 and any(one.evidence.startswith("exported") for one in entries.api):
+        mains = [row for row in mains if _uses_other_files(index, row.path)]
     for row in declared[:1] or (mains if len(mains) == 1 else []):
         stops[row.path] = f"where {row.command or 'the program'} starts"
     for file in sorted(file for cluster in shape.clusters for file in cluster.files[:2]):
         if shape.contents[file] and len(stops) < _TOUR:
             stops.setdefault(shape.files[file], f"holds {shape.contents[file]}")
     return [Stop(path=path, why=why) for path, why in stops.items()]
+
+
+def _uses_other_files(index: Index, path: str) -> bool:
+    links = index.links_in(index.files("path = ?", path))
+    used = index.symbols_by_key(link.target for link in links if link.rule <= Rule.DYNAMIC)
+    return any(symbol.path != path for symbol in used.values())
 
 
 def _layer_rows(shape: Shape) -> list[LayerRow]:

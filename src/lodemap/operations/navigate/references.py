@@ -63,7 +63,10 @@ def references(index: Index, target: str, *, proven_only: bool = False) -> Refer
     sections = _by_section(index, edges, set(own))
     lines = _lines_of(definitions + related, sections)
     texts = mentions(index, family, lines) if symbol.number else []
-    doubts = _doubts(index, symbol, len(sections["possible"]), texts, {path for path, _ in lines})
+    paths = {path for path, _ in lines}
+    # Far from every known use, a common word is mostly some local variable.
+    texts.sort(key=lambda one: (one.file.role != Role.SOURCE, one.file.path not in paths))
+    doubts = _doubts(index, symbol, len(sections["possible"]), texts, paths)
     if proven_only:
         proven = [edge for edge in edges if is_proven(edge.link)]
         if hidden := len(texts) + len(edges) - len(proven):
