@@ -220,3 +220,19 @@ def test_meaning_adds_symbols_and_its_notes_reach_the_reply(repo, monkeypatch):
     assert "Some are not embedded." in repo.run("search", "zeppelin")
     matches = repo.ask("search", "zeppelin", path="shop/pay.py")["matches"]
     assert [row["within"] for row in matches] == ["shop/pay.py::charge"]
+
+
+def test_a_member_named_in_the_report_is_found_in_the_class_that_gives_it(repo):
+    repo.write("""
+        #- a.py
+        class Draft:
+            def save(self): ...
+        #- b.py
+        class Store:
+            def save(self): ...
+        #- c.py
+        from b import Store
+        class Disk(Store): ...
+    """)
+    found = ids(repo.ask("orient", "Crash\nIt comes from Disk.save()."))
+    assert found.index("b.py::Store.save") < found.index("a.py::Draft.save")

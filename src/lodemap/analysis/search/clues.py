@@ -8,7 +8,7 @@ from typing import Final
 from msgspec import Struct
 
 from lodemap.analysis.search.query import Query
-from lodemap.analysis.targets import full_name, innermost
+from lodemap.analysis.targets import full_name, innermost, qualified
 from lodemap.index import search_store
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
@@ -43,7 +43,12 @@ class Clue(Struct, frozen=True):
 
 
 def clues(index: Index, query: Query) -> list[Clue]:
-    return [*_frames(index, query.text), *_files(index, query.text), *_names(index, query.title)]
+    return [
+        *_frames(index, query.text),
+        *_files(index, query.text),
+        *_names(index, query.title),
+        *_members(index, query.text.removeprefix(query.title)),
+    ]
 
 
 def _frames(index: Index, text: str) -> Iterator[Clue]:
@@ -119,7 +124,15 @@ def _names(index: Index, title: str) -> Iterator[Clue]:
             yield from (Clue(symbol.file, symbol.number, _NAME_STRENGTH / len(symbols)) for symbol in symbols)
 
 
+def _members(index: Index, text: str) -> Iterator[Clue]:
+    """Find `Cart.total`, even if `Cart` inherits it. With its type, a name rarely matches by chance."""
+    written = dict.fromkeys(tuple(re.findall(r"[\w$]+", name)[-2:]) for name in _IDENTIFIER.findall(text))
+    for parts in [parts for parts in written if parts[1:] and parts[0][0].isupper()][:_MOST_OF_A_KIND]:
+        symbols = [symbol for symbol in qualified(index, list(parts)) if symbol.role is Role.SOURCE]
+        yield from (Clue(symbol.file, symbol.number, _NAME_STRENGTH / len(symbols)) for symbol in symbols)
+
+
 def _symbols_meant(index: Index, parts: list[str]) -> list[Symbol]:
     named = index.symbols("s.name = ?1 COLLATE NOCASE AND s.name = ?1 AND s.number", parts[-1])
-    qualified = [symbol for symbol in named if full_name(symbol)[-2:] == parts[-2:]]
-    return qualified or [symbol for symbol in named if symbol.role is Role.SOURCE] or named
+    in_full = [symbol for symbol in named if full_name(symbol)[-2:] == parts[-2:]]
+    return in_full or [symbol for symbol in named if symbol.role is Role.SOURCE] or named

@@ -16,6 +16,8 @@ LONGEST_TEXT: Final = 20_000
 _MOST_TERMS: Final = 200
 _TITLE_WEIGHT: Final = 3.0
 _TITLE_WORDS: Final = 30
+_REPEAT_EFFECT: Final = 0.25
+"""It is small because pasted code and logs repeat words that do not matter."""
 _FRAME_WEIGHT: Final = 0.3
 """Most frames of a stack are the same for any failure. The places that they name count as clues."""
 _FRAMES: Final = re.compile(
@@ -75,7 +77,9 @@ def _weights(text: str, title: str) -> dict[str, float]:
     counts = Counter(terms(text))
     telling = [term for term in counts if term not in _FILLER] or list(counts)
     emphasis = dict.fromkeys(terms(_FRAMES.sub("", text)), 1.0) | dict.fromkeys(terms(title), _TITLE_WEIGHT)
-    weights = {term: (1 + log(counts[term]) / 2) * emphasis.get(term, _FRAME_WEIGHT) for term in telling}
+    weights = {
+        term: (1 + _REPEAT_EFFECT * log(counts[term])) * emphasis.get(term, _FRAME_WEIGHT) for term in telling
+    }
     # What prose calls a "session cookie", code calls `session_cookie`.
     for pair in pairwise(re.findall(r"\w+", title)[:_TITLE_WORDS]):
         if (joined := whole_term("_".join(pair))) and joined not in _FILLER:
