@@ -92,3 +92,13 @@ def test_a_miss_says_why(repo, target, reason):
 def test_a_path_argument_is_a_folder_or_a_glob(repo, path, count):
     repo.write(SHOP)
     assert len(repo.ask("symbol", name="total", path=path).get("symbols", [])) == count
+
+
+def test_a_symbols_own_qualified_name_beats_a_file_of_that_name(repo):
+    repo.write("""
+        #- markdown.py
+        def convert(): ...
+        class markdown:
+            def convert(self): ...
+    """)
+    assert repo.ask("callers", "markdown.convert")["symbol"]["id"] == "markdown.py::markdown.convert"

@@ -61,7 +61,14 @@ def choose(index: Index, target: str, preferred: Collection[Kind] = ()) -> Choic
 
     def standing(symbol: Symbol) -> tuple[bool, ...]:
         kind = symbol.kind
-        return symbol in local, symbol.role != Role.SOURCE, kind not in preferred, kind == Kind.FIELD
+        is_exact = "." in target and symbol.local_id.partition("#")[0] == target
+        return (
+            symbol in local,
+            symbol.role != Role.SOURCE,
+            not is_exact,
+            kind not in preferred,
+            kind == Kind.FIELD,
+        )
 
     ranked = sorted(found, key=standing)
     best = sum(standing(symbol) == standing(ranked[0]) for symbol in ranked)
