@@ -1,5 +1,6 @@
 """The first stage of an update: from the bytes of changed files to their rows. It may run in workers."""
 
+import gc
 import posixpath
 from collections.abc import Sequence
 from pathlib import Path
@@ -69,6 +70,8 @@ class Reading:
         results = [self._read(known, fresh) for known in batch]
         if fresh:
             self._cache.add(fresh)
+            # Some extractors leave cycles, which hold on to whole syntax trees.
+            gc.collect(0)
         return results
 
     def _read(self, known: Known, fresh: list[Packed]) -> Read | None:

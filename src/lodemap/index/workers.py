@@ -119,8 +119,8 @@ def _work(run: int, make_stage: Callable[[], Stage[Item, Result]], batch: Sequen
 def _start_worker(parent: int) -> None:
     import_module("lodemap.index.reading")
     sys.setrecursionlimit(RECURSION_LIMIT)
-    # Nearly all that a stage allocates stays alive, so frequent collections find nothing.
-    gc.set_threshold(200_000, 30, 30)
+    # Nearly all that linking allocates stays alive, and reading collects its own garbage.
+    gc.disable()
     # Taking a large heap apart would keep the answer waiting for a second.
     atexit.register(os._exit, 0)
     if os.name == "posix":

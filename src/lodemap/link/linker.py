@@ -37,6 +37,7 @@ class Linker:
     def link(self, path: str, references: list[Reference]) -> tuple[list[Reference], list[Targets], set[int]]:
         """Return the references as they turned out, the targets of each, and the lookups made for them."""
         if self._resolver.world.terms_loaded > MAX_TERMS_LOADED:
+            self._resolver.world.dispose()
             self._resolver = Resolver(World(self._sources))
         world = self._resolver.world
         unit = world.unit(path)

@@ -41,8 +41,8 @@ class Memo:
         self._provisional: dict[Hashable, _Entry] = {}
         self._top = _Entry(0)
 
-    def __len__(self) -> int:
-        return len(self._done)
+    def clear(self) -> None:
+        self._done.clear()
 
     def record(self, key: int) -> None:
         self._top.keys.append(key)

@@ -64,6 +64,14 @@ class World:
             self.terms_loaded += len(loaded[1].terms) if loaded else 0
         return self._units[path]
 
+    def dispose(self) -> None:
+        """Break the cycles, so that all is freed without the garbage collector, which workers turn off."""
+        self.memo.clear()
+        for unit in filter(None, self._units.values()):
+            unit.entities.clear()
+            unit.names.clear()
+        self._units.clear()
+
     def lookup(self, scope: str, name: str) -> tuple[Entity, ...]:
         # Misses count too. If the scope gains this name later, the asker must be linked again.
         key = lookup_key(scope, name)
