@@ -181,3 +181,8 @@ def test_occurrences_are_whole_words_in_their_exact_case(repo):
     with closing(Worktree(repo.root)) as worktree, worktree.open() as index:
         assert [line for _, line, _ in occurrences(index, "total")] == [1, 3]
         assert list(occurrences(index, "x")) == [("notes.txt", 3, "see «total» or x")]
+
+
+def test_quotes_around_a_phrase_need_not_be_in_the_text(repo):
+    repo.write("#- a.py\nfrom shop import cart\n")
+    assert [row["line"] for row in repo.ask("search", '"shop import cart"')["text"]] == [1]

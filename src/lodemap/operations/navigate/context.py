@@ -181,7 +181,9 @@ def _holds(outer: Symbol, inner: Symbol) -> bool:
 
 
 def _body(quoter: shared.Quoter, symbol: Symbol) -> BodyRow:
-    return BodyRow(**structs.asdict(quoter.code(symbol.path, symbol.first_line, symbol.last_line, symbol.id)))
+    return BodyRow(
+        **structs.asdict(quoter.code(symbol.path, quoter.first_line(symbol), symbol.last_line, symbol.id))
+    )
 
 
 def _heading(symbol: Symbol, code: list[BodyRow]) -> SymbolRow:

@@ -24,6 +24,8 @@ SearchKind = Literal["auto", "code", "symbol", "file", "text", "doc", "all"]
 _MOST_ROWS: Final = 1000
 _PHRASE_FILES: Final = 20
 """In how many of the best files `auto` looks for the query as it is written."""
+_BESIDE_EXACT: Final = 5
+"""How many loose matches `auto` adds where it has found the text itself."""
 
 
 class Found(Answer, kw_only=True):
@@ -99,6 +101,12 @@ class Finder:
         exact: list[SiteRow] = []
         if not asked.isidentifier() and not symbols and not files:
             exact = self._lines(ranking.files[:_PHRASE_FILES], self._limit)
+            # Quotes may be meant as they are, or only to mark a phrase.
+            if len(asked) > 2 and asked[0] == asked[-1] in "\"'`":
+                bare = self._lines(ranking.files[:_PHRASE_FILES], self._limit, asked[1:-1])
+                exact += [
+                    row for row in bare if (row.path, row.line) not in {(one.path, one.line) for one in exact}
+                ]
         seen = {(row.path, row.line) for row in exact} | {(row.path, row.line) for row in symbols}
         matches = [row for row in self.matches(ranking) if (row.path, row.line) not in seen]
         if not (symbols or files or exact or matches):
@@ -110,7 +118,7 @@ class Finder:
                 symbols=symbols or None,
                 files=files or None,
                 text=exact or None,
-                matches=matches or None,
+                matches=(matches[:_BESIDE_EXACT] if exact else matches) or None,
                 limits=tuple(self.limits),
             )
         return Found(matches=matches, limits=tuple(self.limits))
@@ -151,15 +159,16 @@ class Finder:
             rows.append(SiteRow(path=hit.file.path, line=line, text=quoted, within=_id_of(hit.symbol)))
         return rows
 
-    def _lines(self, files: Iterable[File], most: int) -> list[SiteRow]:
+    def _lines(self, files: Iterable[File], most: int, literal: str = "") -> list[SiteRow]:
+        literal = literal or self._literal
         rows: list[SiteRow] = []
         symbols: list[Symbol] = []
         last_path = ""
-        for path, line, content in text.literal_lines(self._index, files, self._literal):
+        for path, line, content in text.literal_lines(self._index, files, literal):
             if path != last_path:
                 last_path, symbols = path, self._index.symbols_in(path)
             if self.is_used(owner := targets.innermost(symbols, line)):
-                quoted = excerpt(content, self._literal)
+                quoted = excerpt(content, literal)
                 rows.append(SiteRow(path=path, line=line, text=quoted, within=_id_of(owner)))
             if len(rows) == most:
                 break

@@ -1,5 +1,6 @@
 """What the navigation answers have in common: finding their target, and making rows."""
 
+import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 from typing import Final
@@ -20,6 +21,7 @@ from lodemap.operations.rows import CodeRow, FileRow, LinkRow, NoSuchTarget, Sit
 MAX_DEPTH: Final = 10
 QUOTED_ROWS: Final = 200
 """How many rows of a list get the text of their line. The default budget shows fewer."""
+_COMMENT: Final = re.compile(r"\s*(?://|/?\*|#(?![a-z!]))")
 _MAX_LINE: Final = 160
 _NAMED_IN_NOTE: Final = 3
 
@@ -43,6 +45,14 @@ class Quoter:
         lines = self.lines(path)
         text = "\n".join(lines[first - 1 : last])
         return CodeRow(path=path, line=first, last_line=min(last, len(lines)), text=text, id=symbol_id)
+
+    def first_line(self, symbol: Symbol) -> int:
+        """Return where a symbol starts together with the comment above it, which is its documentation."""
+        lines, first = self.lines(symbol.path), symbol.first_line
+        if symbol.doc:
+            while first > 1 and _COMMENT.match(lines[first - 2]):
+                first -= 1
+        return first
 
 
 def excerpt(line: str, around: str = "") -> str:
