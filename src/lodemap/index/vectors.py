@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 import apsw
 
@@ -17,7 +17,7 @@ _TABLES: Final = """
 CREATE TABLE model (name TEXT NOT NULL, probe BLOB NOT NULL);
 -- A file is here once each of its symbols has a vector.
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp BLOB NOT NULL) WITHOUT ROWID;
-CREATE TABLE symbols (path TEXT, key INTEGER, content INTEGER NOT NULL, PRIMARY KEY (path, key)) WITHOUT ROWID;
+CREATE TABLE symbols (path TEXT, key INTEGER, content INTEGER, PRIMARY KEY (path, key)) WITHOUT ROWID;
 -- By the key of a text, so that what is moved or brought back is not embedded again.
 CREATE TABLE vectors (age INTEGER PRIMARY KEY, content INTEGER NOT NULL UNIQUE, vector BLOB NOT NULL);
 """
@@ -37,8 +37,8 @@ class Vectors:
     def model(self) -> tuple[str, bytes]:
         """Return the name of the model, and its vector of a fixed text. Both are empty if unknown."""
         with suppress(apsw.SQLError, *DAMAGE):
-            for name, probe in self._db.execute("SELECT name, probe FROM model").fetchall():
-                return name, probe
+            if row := self._db.execute("SELECT name, probe FROM model").get:
+                return row[0], row[1]
         return "", b""
 
     def is_sound(self) -> bool:
@@ -51,7 +51,8 @@ class Vectors:
         self._db.execute("INSERT INTO model VALUES (?, ?)", (name, probe))
 
     def stamps(self) -> dict[str, bytes]:
-        return {path: stamp for path, stamp in self._db.execute("SELECT path, stamp FROM files")}  # noqa: C416
+        rows: list[Any] = self._db.execute("SELECT path, stamp FROM files").fetchall()
+        return dict(rows)
 
     def known(self, contents: Iterable[int]) -> set[int]:
         sql = f"SELECT content FROM vectors WHERE content {IN_LIST}"

@@ -9,10 +9,11 @@ from typing import Final
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lodemap.analysis.search import names
+from lodemap.analysis.search import names, text
 from lodemap.analysis.search.excerpts import best_span
+from lodemap.analysis.search.fusion import hybrid_rank
 from lodemap.analysis.search.query import Query, parse
-from lodemap.analysis.search.ranking import Hit, rank
+from lodemap.analysis.search.ranking import Hit
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
 from lodemap.index.words import terms, whole_term
@@ -21,6 +22,7 @@ from lodemap.model.files import Role
 _MOST_WORDS: Final = 40
 _MOST_NAMESAKES: Final = 3
 _CANDIDATES: Final = 12
+_MOST_MENTIONS: Final = 100
 _LONGEST_LINE: Final = 300
 _MOST_OF_IT: Final = 0.75
 _CLOSE: Final = 0.8
@@ -77,7 +79,7 @@ class Evidence(Struct, frozen=True):
 
 def gather(index: Index, question: str) -> Evidence:
     query = _without_framing(parse(question))
-    ranking = rank(index, query)
+    ranking = hybrid_rank(index, query)
     named = dict(islice(_named(index, query.text), _MOST_WORDS))
     defined = [symbol for found in named.values() if len(found) <= _MOST_NAMESAKES for symbol in found]
     scores = {hit.symbol: hit.score for hit in ranking.hits}
@@ -90,7 +92,9 @@ def gather(index: Index, question: str) -> Evidence:
     hits = first + [hit for hit in ranking.hits[:_CANDIDATES] if hit.symbol not in defined]
     spelled = {whole_term(word): word for word in _WORD.findall(query.text)}
     words = dict(islice((each for each in spelled.items() if each[0] in query.weights), _MOST_WORDS))
-    return Evidence(hits[:_CANDIDATES], named, words, ranking.scores.weights, query.limits)
+    return Evidence(
+        hits[:_CANDIDATES], named, words, ranking.scores.weights, (*query.limits, *ranking.limits)
+    )
 
 
 def _without_framing(query: Query) -> Query:
@@ -99,11 +103,19 @@ def _without_framing(query: Query) -> Query:
     return replace(query, weights=telling) if has_subject else query
 
 
-def _named(index: Index, text: str) -> Iterator[tuple[str, list[Symbol]]]:
-    for tick, name, bracket in dict.fromkeys(_NAME.findall(text)):
-        if tick or bracket or name == text.rstrip("?") or _LOOKS_LIKE_CODE.search(name):
+def _named(index: Index, question: str) -> Iterator[tuple[str, list[Symbol]]]:
+    for tick, name, bracket in dict.fromkeys(_NAME.findall(question)):
+        if tick or bracket or name == question.rstrip("?") or _LOOKS_LIKE_CODE.search(name):
             found = [one for one in names.symbols_called(index, name) if name.endswith(one.name)]
             yield name, [one for one in found if one.role is Role.SOURCE] or found
+
+
+def mentions(index: Index, evidence: Evidence) -> Iterator[tuple[str, int, str]]:
+    """List the lines of source with a name that is no symbol, such as the key of a setting."""
+    for name in [name for name, found in evidence.named.items() if not found][:_MOST_NAMESAKES]:
+        for found in islice(text.occurrences(index, name), _MOST_MENTIONS):
+            if (file := index.file(found[0])) and file.role is Role.SOURCE:
+                yield found
 
 
 def quotes(index: Index, evidence: Evidence, hits: Sequence[Hit], sizes: Sequence[int]) -> list[Quote]:
@@ -145,9 +157,9 @@ def judge(evidence: Evidence, best: Quote) -> tuple[Confidence, str]:
         reasons.append("has every key word")
     basis = f"The first quote {' and '.join(reasons) or 'has no key word'}."
     if rivals:
-        basis += f" Other {'definitions of that name' if name else 'passages that match as well'}: {rivals}."
+        basis += f" Other {'definitions of that name' if name else 'files that match as well'}: {rivals}."
     if unknown := [name for name, found in evidence.named.items() if not found]:
-        basis += f" Nothing here defines {', '.join(name[:60] for name in unknown[:3])}."
+        basis += f" No symbol is called {', '.join(name[:60] for name in unknown[:3])}."
 
     if name and not (missing or rivals or unknown or best.is_partial):
         return Confidence.HIGH, basis
@@ -157,4 +169,4 @@ def judge(evidence: Evidence, best: Quote) -> tuple[Confidence, str]:
 
 def _rivals(hits: Sequence[Hit], best: Quote) -> int:
     score = next(hit.score for hit in hits if (hit.file, hit.symbol) == (best.file, best.symbol))
-    return sum(hit.score >= _CLOSE * score for hit in hits) - 1
+    return len({hit.file.id for hit in hits if hit.score >= _CLOSE * score} - {best.file.id})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Final
 
 from msgspec import Struct
@@ -59,7 +60,7 @@ def check(answer: str, shown: Sequence[Quote]) -> Checked:
     ends = [0, *(match.end() for match in _SENTENCE_END.finditer(answer)), len(answer)]
     citations: list[Citation] = []
     marked, uncited = [], 0
-    for sentence in (answer[start:end] for start, end in zip(ends, ends[1:], strict=False)):
+    for sentence in (answer[start:end] for start, end in pairwise(ends)):
         matches = list(place.finditer(sentence))
         found = _with_code_checked([_located(match, shown) for match in matches], place.sub("", sentence))
         uncited += not matches and bool(_NAME.search(sentence))

@@ -1,20 +1,21 @@
 """A cited answer to a question in words."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Final
 
 from msgspec.structs import replace
 
 from lodemap import providers
 from lodemap.analysis.answers import writing
-from lodemap.analysis.answers.evidence import Confidence, Evidence, Quote, gather, judge, quotes
+from lodemap.analysis.answers.evidence import Confidence, Evidence, Quote, gather, judge, mentions, quotes
 from lodemap.analysis.search.query import LONGEST_TEXT
 from lodemap.index.view import Index
 from lodemap.model.errors import StaleError, UnavailableError, UsageError
 from lodemap.model.files import Role
-from lodemap.operations.navigate.shared import brief_row, call, counted
+from lodemap.operations.navigate.shared import brief_row, call, counted, excerpt
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, CodeRow, Row, SymbolRow, TextRow
+from lodemap.operations.rows import Answer, CodeRow, Row, SiteRow, SymbolRow, TextRow
 
 _QUOTED_LINES: Final = (50, 20, 20)
 _LINES_FOR_A_MODEL: Final = (100, 60, 60, 40, 40, 40, 20, 20)
@@ -37,6 +38,7 @@ class Answered(Answer, kw_only=True):
     basis: str
     unverified: tuple[FailedCitation, ...] = ()
     citations: list[CodeRow]
+    mentions: tuple[SiteRow, ...] = ()
     also: tuple[SymbolRow, ...] = ()
 
 
@@ -83,6 +85,7 @@ def _quoted(index: Index, evidence: Evidence) -> Answered:
         confidence=confidence.value,
         basis=basis,
         citations=_code_rows(found),
+        mentions=_mentions(index, evidence, found),
         also=_also(evidence, found),
         limits=evidence.limits,
         next=(call("read", *partial),) if partial else (),
@@ -146,6 +149,15 @@ def _code_rows(found: Iterable[Quote]) -> list[CodeRow]:
         for one in found
     )
     return list(dict.fromkeys(rows))
+
+
+def _mentions(index: Index, evidence: Evidence, found: Sequence[Quote]) -> tuple[SiteRow, ...]:
+    rows = (
+        SiteRow(path=path, line=line, text=excerpt(text))
+        for path, line, text in mentions(index, evidence)
+        if not any(quote.file.path == path and quote.line <= line <= quote.last_line for quote in found)
+    )
+    return tuple(islice(rows, _ALSO))
 
 
 def _also(evidence: Evidence, found: Sequence[Quote]) -> tuple[SymbolRow, ...]:
