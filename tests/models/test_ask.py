@@ -156,6 +156,7 @@ def test_only_the_named_key_is_sent_and_it_is_never_shown(shop, endpoint, monkey
     endpoint.forced = 401, "wrong key sesame"
     assert "wrong key [key]" in shop.run("ask", QUESTION)
     assert endpoint.requests[0][1]["Authorization"] == "Bearer sesame"
+    assert endpoint.requests[0][1]["Content-Type"] == "application/json"
 
 
 def test_only_code_and_documentation_are_sent(shop, endpoint):

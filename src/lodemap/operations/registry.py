@@ -15,6 +15,7 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "orient",
         "search",
         "read",
+        "context",
         "references",
         "impact",
         "symbol",
@@ -23,6 +24,18 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "callees",
         "hierarchy",
         "dependencies",
+        "graph",
+        "path",
+        "map",
+        "overview",
+        "cluster",
+        "flows",
+        "insertion_points",
+        "slice",
+        "errors",
+        "ask",
+        "explain_miss",
+        "verify",
     ),
     "index": (
         "index",
@@ -39,7 +52,7 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
 
-STARRED: Final = frozenset({"orient", "search", "read", "references", "impact"})
+STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact"})
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
 LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate"})

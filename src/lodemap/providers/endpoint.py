@@ -62,16 +62,12 @@ class Endpoint:
         return [each.embedding for each in sorted(reply.data, key=lambda each: each.index)]
 
     def _post(self, path: str, body: dict[str, object], shape: type[_Reply]) -> _Reply:
-        # The client would fill these from OPENAI_* variables, which are meant for another endpoint.
-        headers: dict[str, str | openai.Omit] = {
-            "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
-            "OpenAI-Organization": openai.omit,
-            "OpenAI-Project": openai.omit,
-        }
         try:
             with self._client() as client:
                 body = {"model": self._settings.model, **body}
-                reply = client.post(path, cast_to=bytes, body=body, options={"headers": headers})
+                reply = client.post(
+                    path, cast_to=bytes, body=body, options={"headers": self._headers(client)}
+                )
             return json.decode(reply, type=shape)
         except openai.APITimeoutError:
             problem = f"did not answer within {self._settings.timeout:g} s"
@@ -82,6 +78,16 @@ class Endpoint:
         except (DecodeError, UnicodeDecodeError) as error:
             problem = f"did not answer in OpenAI's format: {error}"
         raise ProviderError(f"{self.name} {problem}")
+
+    def _headers(self, client: openai.OpenAI) -> dict[str, str | openai.Omit]:
+        """Drop the client's own: it fills them from OPENAI_* variables, which are for another endpoint."""
+        return {
+            **dict.fromkeys(client.default_headers, openai.omit),
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": "lodemap",
+            "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
+        }
 
     def _client(self) -> openai.OpenAI:
         try:

@@ -8,9 +8,11 @@ from lodemap.analysis.reach import MAX_USES_PER_LEVEL, Reach, dependents
 from lodemap.analysis.usage import Edge, with_nested
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
+from lodemap.model.errors import UsageError
 from lodemap.model.facts import Kind, Use
 from lodemap.model.files import Role
 from lodemap.operations.navigate import shared
+from lodemap.operations.navigate.flow_shapes import StepRow, StopRow, narrowing
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, FileRow, LinkRow, SymbolRow
 
@@ -31,6 +33,8 @@ class Impact(Answer, frozen=True, kw_only=True):
     symbol: SymbolRow | None = None
     symbols: list[SymbolRow] = []
     """Stands in for `symbol` where there are several targets."""
+    flow: list[StepRow] = []
+    """With `parameter`, the lines that its value reaches."""
     dependents: list[LinkRow]
     """One line for each symbol that is reached, outside tests."""
     overrides: list[SymbolRow] = []
@@ -38,27 +42,36 @@ class Impact(Answer, frozen=True, kw_only=True):
     files: list[AffectedFile]
     tests: list[TestFile]
     possible: list[LinkRow]
+    stops: list[StopRow] = []
 
 
 @operation(Effect.READ)
-def impact(index: Index, target: list[str], *, depth: int = 2, proven_only: bool = False) -> Impact:
+def impact(
+    index: Index, target: list[str], *, depth: int = 2, proven_only: bool = False, parameter: str = ""
+) -> Impact:
     """Show what can break if symbols or files change: dependents with their lines, files and tests.
 
     Args:
         target: Names such as `Cart.total`, ids, `path:line` or files.
         depth: How many steps to follow.
         proven_only: Leave out inferred and possible links.
+        parameter: Narrow to this parameter: the calls that pass it, and where its value goes.
 
     Example:
         lodemap impact Cart.total
     """
     shared.check_depth(depth)
+    if parameter and len(target) != 1:
+        raise UsageError(f"parameter: expected one target with it, but got {len(target)}")
     found = [shared.find_one(index, one) for one in target]
     asked = list(dict.fromkeys(symbol for symbols, _ in found for symbol in symbols))
     changed = with_nested(index, asked)
     reach = dependents(index, changed, depth, proven_only=proven_only)
+    narrowed = narrowing(index, target[0], parameter) if parameter else None
+    flow, stops, flow_notes = narrowed.flow(depth) if narrowed else ([], [], ())
+    edges, call_notes = narrowed.dependents(reach.edges) if narrowed else (reach.edges, ())
     inside = {symbol.key for symbol in changed}
-    reached = _first_per_owner(reach.edges, inside)
+    reached = _first_per_owner(edges, inside)
     possible = _first_per_owner(reach.possible, inside | {edge.link.owner.key for edge in reached})
     reached = _without_idle_imports(reached)
     code = [edge for edge in reached if not _is_test(edge)]
@@ -67,12 +80,19 @@ def impact(index: Index, target: list[str], *, depth: int = 2, proven_only: bool
     return Impact(
         symbol=rows[0] if len(rows) == 1 else None,
         symbols=rows if len(rows) > 1 else [],
+        flow=flow,
         dependents=shared.link_rows(quoter, code),
         overrides=[shared.brief_row(one) for one in _overrides(index, asked)],
         files=_files(code),
         tests=_tests(edge for edge in reached if _is_test(edge)),
         possible=shared.link_rows(quoter, possible),
-        limits=(*(note for _, notes in found for note in notes), *_limits(index, reach, depth)),
+        stops=stops,
+        limits=(
+            *(note for _, notes in found for note in notes),
+            *call_notes,
+            *flow_notes,
+            *_limits(index, reach, depth),
+        ),
     )
 
 

@@ -14,9 +14,11 @@ from lodemap.analysis.skeleton import without_locals
 from lodemap.analysis.usage import Edge, Usage
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
-from lodemap.model.facts import Kind
+from lodemap.languages.bodies import COVERED
+from lodemap.model.facts import FUNCTION_KINDS, Kind
 from lodemap.operations import omitted
 from lodemap.operations.navigate import shared
+from lodemap.operations.navigate.flow_shapes import focused_lines
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, CodeRow, NoSuchTarget, SymbolRow, TextRow
 
@@ -48,13 +50,19 @@ class _Passage(Struct, frozen=True):
     symbol: Symbol | None = None
 
 
+class _Focus(Struct, frozen=True):
+    lines: set[int]
+    by_flow: bool
+    by_word: bool
+
+
 @operation(Effect.READ)
 def read(index: Index, target: list[str], *, focus: str = "", depth: int = 0) -> Reading:
     """Read symbols, files or lines, with the enclosing class and neighbours.
 
     Args:
         target: Names such as `Cart.total`, ids, files, `path:line`, `path:10-40` or `omitted:<id>`.
-        focus: Keep only the lines with this variable or callee.
+        focus: Keep only the statements with this variable or callee, and their conditions.
         depth: Add the bodies of callees up to this many calls away.
 
     Example:
@@ -78,10 +86,15 @@ def read(index: Index, target: list[str], *, focus: str = "", depth: int = 0) ->
             passages += [passage for passage in found if passage not in passages]
             others += map(shared.symbol_row, rest)
     quoter = shared.Quoter(index)
-    code = [row for passage in passages for row in _quote(quoter, passage, focus)]
-    if focus and passages:
+    kept = {passage: _focus(index, quoter, passage, focus) for passage in passages} if focus else {}
+    code = [row for passage in passages for row in _quote(quoter, passage, kept.get(passage))]
+    if any(one.by_flow for one in kept.values()):
+        limits.append(
+            f"Only the statements with {focus!r} are shown, under their conditions. `slice` follows its value."
+        )
+    if any(one.by_word for one in kept.values()):
         limits.append(f"Only the lines with the word {focus!r} are shown, and the first of each definition.")
-    bodies = _callees(index, passages, depth, focus)
+    bodies = _callees(index, passages, depth, kept)
     if len(bodies) > MAX_CALLEE_BODIES:
         limits.append(f"Of {len(bodies)} callees, the nearest {MAX_CALLEE_BODIES} are quoted.")
     return Reading(
@@ -125,17 +138,32 @@ def _at_lines(index: Index, file: File, lines: targets.Lines, target: str) -> _P
     return _Passage(file.path, max(1, lines.first - WINDOW), min(lines.first + WINDOW, file.lines))
 
 
-def _quote(quoter: shared.Quoter, passage: _Passage, focus: str) -> Iterator[CodeRow]:
+def _focus(index: Index, quoter: shared.Quoter, passage: _Passage, name: str) -> _Focus:
+    """Choose lines by what they do in the functions that can be analysed, and elsewhere by their words."""
+    word, text = _whole_word(name), quoter.lines(passage.path)
+    worded = {number for number in range(passage.first, passage.last + 1) if word.search(text[number - 1])}
+    functions = [
+        one
+        for one in index.symbols_in(passage.path)
+        if one.language in COVERED
+        and one.kind in (*FUNCTION_KINDS, Kind.PROPERTY)
+        and any(one.first_line <= number <= one.last_line for number in worded)
+    ]
+    found = focused_lines(index, functions, name) if functions else {}
+    worded = {number for number in worded if not any(_holds(one, number, number) for one in found)}
+    return _Focus(
+        worded.union(*found.values(), (one.line for one in found)), bool(found), bool(worded) or not found
+    )
+
+
+def _quote(quoter: shared.Quoter, passage: _Passage, focus: _Focus | None) -> Iterator[CodeRow]:
     symbol_id = passage.symbol.id if passage.symbol else ""
     if not focus:
         yield quoter.code(passage.path, passage.first, passage.last, symbol_id)
         return
-    word, lines = _whole_word(focus), quoter.lines(passage.path)
     head = passage.symbol.line if passage.symbol else 0
     numbers = range(passage.first, passage.last + 1)
-    for is_kept, run in groupby(
-        numbers, key=lambda number: number == head or bool(word.search(lines[number - 1]))
-    ):
+    for is_kept, run in groupby(numbers, key=lambda number: number == head or number in focus.lines):
         if is_kept:
             kept = list(run)
             yield quoter.code(passage.path, kept[0], kept[-1], symbol_id if head in kept else "")
@@ -185,25 +213,26 @@ def _shows(passage: _Passage, symbol: Symbol) -> bool:
     )
 
 
-def _calls_shown(index: Index, usage: Usage, passage: _Passage, focus: str) -> list[Edge]:
+def _calls_shown(index: Index, usage: Usage, passage: _Passage, focus: _Focus | None) -> list[Edge]:
     symbols = index.symbols_in(passage.path)
     owners = [one for one in symbols if one.first_line <= passage.last and passage.first <= one.last_line]
-    word, lines = _whole_word(focus), index.lines(passage.path)
     return [
         edge
         for edge in usage.calls_in(owners)[0]
         if not edge.is_possible
         and passage.first <= edge.link.line <= passage.last
-        and (not focus or word.search(lines[edge.link.line - 1]))
+        and (not focus or edge.link.line in focus.lines)
     ]
 
 
-def _callees(index: Index, passages: Sequence[_Passage], depth: int, focus: str) -> list[Symbol]:
+def _callees(
+    index: Index, passages: Sequence[_Passage], depth: int, kept: dict[_Passage, _Focus]
+) -> list[Symbol]:
     """List the functions that the shown lines call, each once, nearest first."""
     if not depth:
         return []
     usage = Usage(index)
-    edges = [edge for passage in passages for edge in _calls_shown(index, usage, passage, focus)]
+    edges = [edge for passage in passages for edge in _calls_shown(index, usage, passage, kept.get(passage))]
     direct = list(dict.fromkeys(body for edge in edges for body in bodies_run_by(usage, edge.target)))
     further = [
         body for edge in called(index, direct, depth - 1).edges for body in bodies_run_by(usage, edge.target)

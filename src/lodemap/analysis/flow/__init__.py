@@ -1,0 +1,1 @@
+"""What happens inside functions: where values go, and which errors get out."""
