@@ -165,7 +165,7 @@ class Forward(_Slicer):
         return not affected.isdisjoint(outputs(function))
 
     def _carries(self, visit: _Visit, value: Value, source: str | Call) -> bool:
-        """Tell whether a value depends on a variable or a call in it, and enter the calls that are given it."""
+        """Tell whether a value depends on a variable or a call in it. Enter the calls that get it."""
         through = [call is source or self._passes(visit, call, source) for call in value.calls]
         return any(through) or source in value.variables
 

@@ -1,4 +1,4 @@
-"""The inside of one function, in a form that names no language. It is read on demand, never while indexing."""
+"""The inside of one function, in a form that names no language. Indexing never reads it."""
 
 from typing import Final
 

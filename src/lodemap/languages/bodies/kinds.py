@@ -104,7 +104,8 @@ _TYPESCRIPT: Final = Kinds(
 )
 _JAVA: Final = Kinds(
     roles=_roles(
-        function="method_declaration constructor_declaration compact_constructor_declaration lambda_expression",
+        function="method_declaration constructor_declaration compact_constructor_declaration "
+        "lambda_expression",
         block="constructor_body",
         group="local_variable_declaration resource_specification",
         declaration="variable_declarator resource",
@@ -137,7 +138,8 @@ _CSHARP: Final = Kinds(
         name="implicit_parameter",
         wrapper="arrow_expression_clause",
         function="method_declaration constructor_declaration local_function_statement lambda_expression "
-        "anonymous_method_expression operator_declaration conversion_operator_declaration destructor_declaration",
+        "anonymous_method_expression operator_declaration conversion_operator_declaration "
+        "destructor_declaration",
         group="local_declaration_statement variable_declaration global_statement",
         declaration="variable_declarator",
         each="foreach_statement",

@@ -90,7 +90,7 @@ def read(index: Index, target: list[str], *, focus: str = "", depth: int = 0) ->
     code = [row for passage in passages for row in _quote(quoter, passage, kept.get(passage))]
     if any(one.by_flow for one in kept.values()):
         limits.append(
-            f"Only the statements with {focus!r} are shown, under their conditions. `slice` follows its value."
+            f"Only the statements with {focus!r} are shown, with their conditions. `slice` follows it."
         )
     if any(one.by_word for one in kept.values()):
         limits.append(f"Only the lines with the word {focus!r} are shown, and the first of each definition.")

@@ -37,7 +37,7 @@ def slice(
     For Python, TypeScript, JavaScript, Java, C#, PHP and Go.
 
     Args:
-        target: A statement as `path:line`, or a function: backward from its results, forward from its parameters.
+        target: A statement as `path:line`, or a function, for its results or its parameters.
         direction: `backward` for what the value depends on, `forward` for what it affects.
         variable: Start from this variable alone, such as `total` or `self.items`.
         depth: How many calls away to go, into callees and out to callers.
