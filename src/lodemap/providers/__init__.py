@@ -19,7 +19,7 @@ _LOCAL_MODEL: Final = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_FILE: Final = "onnx/model_quantized.onnx"
 
 
-def writer() -> "Endpoint | None":
+def load_writer() -> "Endpoint | None":
     """Return the endpoint that writes answers, if the user has one."""
     settings = model_settings("llm")
     if settings is None:
@@ -29,7 +29,7 @@ def writer() -> "Endpoint | None":
     return _endpoint(settings)
 
 
-def embedder(*, download: bool = False) -> "Embedder":
+def load_embedder(*, download: bool = False) -> "Embedder":
     """Return the embedder of the user's settings. Only with `download` may a local one use the network."""
     settings = model_settings("embed") or ModelSettings()
     with _extra("llm" if settings.url else "embed"):

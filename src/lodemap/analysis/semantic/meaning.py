@@ -22,7 +22,7 @@ _SAME_VECTOR: Final = 0.99
 
 def opt_in(index: Index, progress: Progress) -> tuple[str, int, Work]:
     """Embed all that is not embedded yet. Return the model's name, the number of symbols, and the work."""
-    embedder = providers.embedder(download=True)
+    embedder = providers.load_embedder(download=True)
     [probe] = embedder.vectors([_PROBE])
     with vectors.opened(index.places) as store:
         name, stored = store.model()
@@ -33,7 +33,7 @@ def opt_in(index: Index, progress: Progress) -> tuple[str, int, Work]:
 
 
 def search(index: Index, query: str, count: int) -> tuple[list[Symbol], tuple[str, ...]]:
-    embedder = providers.embedder()
+    embedder = providers.load_embedder()
     with vectors.opened(index.places) as store:
         name, stored = store.model()
         # Checked before anything is sent: the user opted in to that model, and to no other.

@@ -93,7 +93,7 @@ def _quoted(index: Index, evidence: Evidence) -> Answered:
 
 
 def _written(index: Index, question: str, evidence: Evidence, quoted: Answered) -> Answered | None:
-    writer = providers.writer()
+    writer = providers.load_writer()
     if writer is None:
         return None
     # Other text, such as a `.env` that was committed, is where secrets are.
