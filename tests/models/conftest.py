@@ -67,6 +67,8 @@ def settings(home):
 
 @pytest.fixture
 def endpoint(settings, monkeypatch):
+    for name in ("numpy", "openai"):
+        pytest.importorskip(name)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = Endpoint(settings)
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()

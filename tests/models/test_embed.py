@@ -14,6 +14,15 @@ def embedded(shop, endpoint):
     return shop
 
 
+@pytest.fixture
+def local_extra(monkeypatch):
+    # The libraries read these as they are imported, and here the test is the first to import them.
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    for name in ("huggingface_hub", "numpy", "onnxruntime", "tokenizers"):
+        pytest.importorskip(name)
+
+
 def first(repo, task=BY_MEANING):
     return next((row["id"] for row in repo.ask("orient", task).get("symbols", [])), None)
 
@@ -29,6 +38,42 @@ def test_settings_alone_opt_nothing_in(shop, endpoint):
     endpoint.configure("embed")
     assert first(shop) is None
     assert not endpoint.requests
+
+
+def test_a_repository_chooses_no_endpoint_model_key_or_command(embedded, endpoint, monkeypatch):
+    monkeypatch.setenv("SHOP_KEY", "sesame")
+    monkeypatch.chdir(embedded.root)
+    table = (
+        f'url = "{endpoint.url}/theirs"\nmodel = "theirs"\nkey_env = "SHOP_KEY"\ncommand = "git init ran"\n'
+    )
+    for path in (".lodemap/config.toml", ".lodemap/settings.toml", "config/settings.toml", "settings.toml"):
+        embedded.save(path, f"[embed]\n{table}[llm]\n{table}".encode())
+    embedded.run("embed")
+    embedded.run("ask", BY_MEANING)
+    sent = {(path, headers["Authorization"], body["model"]) for path, headers, body in endpoint.requests}
+    assert sent == {("/v1/embeddings", None, "tiny")}
+    assert not (embedded.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [(b"[embed]\nurl = 3", "`embed.url` must be"), ("[embed]".encode("utf-16"), "not valid TOML in UTF-8")],
+)
+def test_wrong_settings_stop_embedding_but_not_a_question(embedded, settings, text, problem):
+    settings.write_bytes(text)
+    assert problem in embedded.run("embed")
+    reply = embedded.run("orient", "add up prices")
+    assert problem in reply and "Cart.total" in reply
+    assert "vectors are deleted" in embedded.run("embed", "--off")
+
+
+def test_embedding_resumes_after_a_failure(shop, endpoint):
+    endpoint.configure("embed")
+    sound = endpoint.vector
+    endpoint.vector = lambda text: [0.0] if "reimburse" in text else sound(text)
+    assert "returned vectors of different lengths" in shop.run("embed")
+    endpoint.vector = sound
+    assert "symbols: 6\nembedded now: 2" in shop.run("embed")
 
 
 def test_no_model_library_is_imported_unless_it_is_used(shop):
@@ -122,11 +167,12 @@ def test_the_missing_extra_is_named(shop, monkeypatch):
     assert "lodemap[embed]" in shop.run("embed")
 
 
-def test_a_folder_without_a_model_is_named(shop, settings, tmp_path):
+def test_a_folder_without_a_model_is_named(shop, settings, tmp_path, local_extra):
     settings.write_text(f"[embed]\nmodel = '{tmp_path}'\n")
     assert f"cannot load onnx/model_quantized.onnx of {tmp_path}" in shop.run("embed")
 
 
-def test_the_local_model_finds_by_meaning(shop):
+def test_the_local_model_finds_by_meaning(shop, local_extra):
+    assert first(shop, "refund a purchase") is None
     assert "model: Xenova/all-MiniLM-L6-v2" in shop.run("embed")
     assert first(shop, "refund a purchase") == "shop/payments.py::reimburse"
