@@ -81,6 +81,8 @@ class Dependence:
                     other = decided.bit_length() - 1
                     decided ^= 1 << other
                     yield steps[node], steps[other]
+                    if steps[successor].does is Does.CATCH:
+                        yield steps[successor], steps[other]
 
     def _postdominators(self) -> list[int]:
         successors = self._flow.successors

@@ -141,6 +141,8 @@ class Statements(Expressions):
             self.statement(field(node, "initializer"))
             subject = fields(node, "value", "condition", "subject")
             test = self.step(node, Does.TEST, *subject, until=subject[-1]) if subject else head_at(node)
+            # It is the cases that branch, so each reads the subject.
+            test.defines += [self.temporary()] if subject else []
             self.bind(field(node, "alias"), test, declares=True)
             listed = operands(field(node, "body") or node)
             cases = [self._case(one, test) for one in listed if self.role(one) == "case"]
@@ -151,10 +153,10 @@ class Statements(Expressions):
         labels = [one for one in operands(node) if one.start_byte < end]
         statements = [one for one in operands(node) if one.start_byte >= end]
         test = head_at(node)
+        test.value = Value(subject.defines[:1])
         with self.writing() as body, self.scope():
             for label in labels:
                 if label.type == "case_pattern":
-                    test.value.variables += subject.value.all_variables()
                     self._capture(label, test)
                 else:
                     read = self.value(label)

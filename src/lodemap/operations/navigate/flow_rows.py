@@ -17,7 +17,7 @@ from lodemap.operations.navigate import shared
 from lodemap.operations.navigate.flow_shapes import StepRow, StopRow
 from lodemap.operations.rows import NoSuchTarget
 
-MAX_STOPS: Final = 15
+MAX_STOPS: Final = 5
 """How many stops get a row. All are counted."""
 
 

@@ -57,7 +57,7 @@ def slice(
     else:
         slicer = Backward(program, depth)
         slicer.run(function, [(step, Value([read]) if read else step.value) for step, read in starts])
-        limits += _inputs_note(slicer)
+        limits += _inputs_note(slicer) + _dead_end_note(slicer, [step for step, _ in starts])
     if slicer.callers_left:
         calls = shared.counted(slicer.callers_left, "call")
         limits += (
@@ -115,6 +115,18 @@ def _starts(
     known = [written(one) for step in steps for one in (*step.defines, *step.value.all_variables())]
     expected = ", ".join([one for one in dict.fromkeys(known) if one][:20]) or "none, as there are none here"
     raise UsageError(f"variable: expected one of {expected}, but got {variable[:60]!r}")
+
+
+def _dead_end_note(slicer: Backward, starts: list[Step]) -> tuple[str, ...]:
+    """Whoever asks about `items = []` and gets only that line most likely wanted what comes after."""
+    lines = {step.line for step in starts}
+    is_alone = all(not mark.distance and step.line in lines for (_, step), mark in slicer.marks.items())
+    if not is_alone or not any(step.defines for step in starts):
+        return ()
+    return (
+        "No earlier line leads to this value. Ask with direction `forward` for what it affects, "
+        "or about a later line that reads it for what is put into it.",
+    )
 
 
 def _inputs_note(slicer: Backward) -> tuple[str, ...]:
