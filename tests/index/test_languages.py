@@ -17,6 +17,11 @@ def test_a_language_goes_by_its_name_or_an_ending(repo, spelling):
     assert (row["language"], row["files"], row["lacks"]) == ("python", 1, ["extensions"])
 
 
+def test_flow_is_listed_only_where_it_answers(repo):
+    assert {"slice", "errors"} <= set(repo.ask("languages", "go")["languages"][0]["has"])
+    assert {"slice", "errors"} <= set(repo.ask("languages", "rust")["languages"][0]["lacks"])
+
+
 def test_an_unknown_language_is_refused_with_the_choices(repo):
     with pytest.raises(UsageError, match="expected one of python, "):
         repo.ask("languages", "cobol")

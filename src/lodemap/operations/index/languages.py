@@ -1,6 +1,7 @@
 from lodemap.analysis.calibration import is_measured
 from lodemap.index.view import Index
 from lodemap.languages import ENDINGS, FAMILIES
+from lodemap.languages.bodies import COVERED
 from lodemap.languages.capabilities import capabilities
 from lodemap.model.errors import SkippedError, UsageError
 from lodemap.operations.registry import Effect, operation
@@ -45,7 +46,8 @@ def languages(index: Index, language: str = "") -> Languages:
 def _row(name: str, files: int) -> SupportRow:
     endings = " ".join(ending for ending, language in ENDINGS.items() if language == name)
     try:
-        able = capabilities(name) | {"confidence": is_measured(name)}
+        flow = dict.fromkeys(("slice", "errors"), name in COVERED)
+        able = capabilities(name) | flow | {"confidence": is_measured(name)}
     except SkippedError as problem:
         return SupportRow(language=name, endings=endings, files=files, problem=str(problem))
     has = tuple(capability for capability, is_there in able.items() if is_there)
