@@ -1,3 +1,6 @@
+import pytest
+
+from lodemap import UsageError
 from lodemap.analysis import reach
 
 SHOP = """
@@ -86,3 +89,40 @@ def test_an_import_counts_only_for_a_target(repo):
     repo.write(SHOP + "    #- shop/__init__.py\n    from .checkout import checkout\n")
     assert ("shop/__init__.py", 1) in reached(repo.ask("impact", target=["shop/checkout.py::checkout"]))
     assert ("shop/__init__.py", 2) not in reached(repo.ask("impact", target=["Cart.total"]))
+
+
+def test_a_parameter_keeps_the_calls_that_pass_it_and_follows_its_value(repo):
+    repo.write("""
+        #- app.py
+        def pay(cart, tip=0):
+            total = cart.sum
+            extra = tip * 2
+            return total + extra
+        def plain(): pay(1)
+        def named(): pay(1, tip=2)
+        def placed(): pay(1, 2)
+        def above(): plain()
+    """)
+    answer = repo.ask("impact", target=["pay"], parameter="tip")
+    assert reached(answer) == [("app.py::named", 1), ("app.py::placed", 1)]
+    assert [row["line"] for row in answer["flow"]] == [1, 3, 4]
+    with pytest.raises(UsageError, match="expected one of cart, tip"):
+        repo.ask("impact", target=["pay"], parameter="fee")
+
+
+def test_tests_are_sought_beyond_the_depth_if_none_is_within_it(repo):
+    repo.write(SHOP)
+    answer = repo.ask("impact", target=["Cart.total"], depth=1)
+    assert answer["tests"] == [{"path": "tests/test_checkout.py", "depth": 2, "tests": "test_checkout"}]
+    assert ("shop/web.py::post", 2) not in reached(answer)
+    assert "No test is within depth 1" in repo.run("impact", "Cart.total", "--depth", "1")
+
+
+def test_tests_that_import_the_file_are_the_last_resort(repo):
+    repo.write(
+        SHOP + "    #- tests/test_cart.py\n    from shop.cart import Gift\n    def test_it(): Gift()\n"
+    )
+    assert [row["path"] for row in repo.ask("impact", target=["Cart.show"])["tests"]] == [
+        "tests/test_cart.py"
+    ]
+    assert "only import" in repo.run("impact", "Cart.show")

@@ -75,3 +75,28 @@ def test_what_was_left_out_can_be_read(repo):
     first = repo.run("read", "app.py", "--budget", "200")
     assert "value_199" not in first
     assert "value_199" in repo.run("read", re.search(r"omitted:\w+", first)[0])
+
+
+def test_focus_keeps_whole_statements_under_their_conditions(repo):
+    repo.write("""
+        #- app.py
+        def pay(cart, rush):
+            note = "no fee"
+            if rush:
+                log(note)
+                fee = max(
+                    1, 2)
+            return cart
+    """)
+    assert ranges(repo.ask("read", target=["pay"], focus="fee")) == [(1, 1), (3, 3), (5, 6)]
+
+
+def test_focus_goes_by_words_in_another_language(repo):
+    repo.write("#- a.rs\nfn pay() {\n    let fee = 1;\n    let fees = 2;\n}\n")
+    assert ranges(repo.ask("read", target=["pay"], focus="fee")) == [(1, 2)]
+
+
+def test_a_symbol_comes_with_the_comment_above_it(repo):
+    repo.write("#- a.go\npackage a\n\n// Pay takes money.\nfunc Pay() { fee() }\n// A fee.\nfunc fee() {}\n")
+    answer = repo.ask("read", target=["Pay"], depth=1)
+    assert (ranges(answer), ranges(answer, "callees")) == ([(3, 4)], [(5, 6)])

@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from lodemap.analysis.inheritance import Inheritance
 from lodemap.analysis.reach import MAX_USES_PER_LEVEL, Reach, dependents
-from lodemap.analysis.usage import Edge, with_nested
+from lodemap.analysis.surroundings import is_in_test, sharing_contract
+from lodemap.analysis.usage import Edge, Usage, with_nested
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
-from lodemap.model.facts import Kind, Use
-from lodemap.model.files import Role
+from lodemap.model.facts import Use
 from lodemap.operations.navigate import shared
 from lodemap.operations.navigate.flow_shapes import StepRow, StopRow, narrowing
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, FileRow, LinkRow, SymbolRow
+
+FURTHER_FOR_TESTS: Final = 3
+"""How many steps past the depth to look, if no test is within it."""
 
 
 class AffectedFile(FileRow, frozen=True, kw_only=True):
@@ -74,7 +78,11 @@ def impact(
     reached = _first_per_owner(edges, inside)
     possible = _first_per_owner(reach.possible, inside | {edge.link.owner.key for edge in reached})
     reached = _without_idle_imports(reached)
-    code = [edge for edge in reached if not _is_test(edge)]
+    code = [edge for edge in reached if not is_in_test(edge)]
+    tests = _tests(edge for edge in reached if is_in_test(edge))
+    test_notes: tuple[str, ...] = ()
+    if not any(map(is_in_test, reach.edges)):
+        tests, test_notes = _distant_tests(index, changed, reach, depth, proven_only)
     quoter = shared.Quoter(index)
     rows = [shared.symbol_row(symbol) for symbol in asked]
     return Impact(
@@ -82,22 +90,19 @@ def impact(
         symbols=rows if len(rows) > 1 else [],
         flow=flow,
         dependents=shared.link_rows(quoter, code),
-        overrides=[shared.brief_row(one) for one in _overrides(index, asked)],
+        overrides=[shared.brief_row(one) for one in sharing_contract(Inheritance(index), asked)],
         files=_files(code),
-        tests=_tests(edge for edge in reached if _is_test(edge)),
+        tests=tests,
         possible=shared.link_rows(quoter, possible),
         stops=stops,
         limits=(
             *(note for _, notes in found for note in notes),
             *call_notes,
             *flow_notes,
+            *test_notes,
             *_limits(index, reach, depth),
         ),
     )
-
-
-def _is_test(edge: Edge) -> bool:
-    return edge.link.owner.role == Role.TEST or edge.link.owner.is_test
 
 
 def _first_per_owner(edges: Iterable[Edge], excluded: set[int]) -> list[Edge]:
@@ -121,14 +126,6 @@ def _without_idle_imports(edges: list[Edge]) -> list[Edge]:
         for edge in edges
         if edge.link.use != Use.IMPORT or nearest.get(edge.link.owner.file, edge.depth + 1) > edge.depth
     ]
-
-
-def _overrides(index: Index, symbols: Sequence[Symbol]) -> list[Symbol]:
-    inheritance = Inheritance(index)
-    members = [symbol for symbol in symbols if symbol.kind != Kind.CONSTRUCTOR]
-    lists = *inheritance.overridden(members).values(), *inheritance.overriders(members).values()
-    related = dict.fromkeys(symbol for found in lists for symbol in found if symbol not in symbols)
-    return sorted(related, key=lambda symbol: symbol.role != Role.SOURCE)
 
 
 def _files(edges: list[Edge]) -> list[AffectedFile]:
@@ -156,6 +153,25 @@ def _tests(edges: Iterable[Edge]) -> list[TestFile]:
         TestFile(path=path, depth=by_file[path][0].depth, tests=_test_names(by_file[path]))
         for path in sorted(by_file, key=rank)
     ]
+
+
+def _distant_tests(
+    index: Index, changed: Sequence[Symbol], reach: Reach, depth: int, proven_only: bool
+) -> tuple[list[TestFile], tuple[str, ...]]:
+    """An empty list would read as "untested", so offer the next best, and say what it is."""
+    inside = {symbol.key for symbol in changed}
+    for further in range(depth + 1, depth + FURTHER_FOR_TESTS + 1):
+        if not reach.frontier:
+            break
+        reach = dependents(index, changed, further, proven_only=proven_only)
+        if found := _first_per_owner(filter(is_in_test, reach.edges), inside):
+            return _tests(found), (f"No test is within depth {depth}. Those listed are at depth {further}.",)
+    paths = dict.fromkeys(symbol.path for symbol in changed)
+    imports = Usage(index).linked_to([one for path in paths for one in index.symbols_in(path)], [Use.IMPORT])
+    importers = Counter(edge.link.owner.path for edge in imports if is_in_test(edge))
+    rows = [TestFile(path=path) for path in sorted(importers, key=lambda path: (-importers[path], path))]
+    note = "No test was seen to reach the target. Those listed only import from its file."
+    return rows, (note,) if rows else ()
 
 
 def _test_names(edges: list[Edge]) -> str:

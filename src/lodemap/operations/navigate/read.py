@@ -102,7 +102,8 @@ def read(index: Index, target: list[str], *, focus: str = "", depth: int = 0) ->
         recovered=recovered,
         nearby=_nearby(index, passages),
         callees=[
-            quoter.code(one.path, one.first_line, one.last_line, one.id) for one in bodies[:MAX_CALLEE_BODIES]
+            quoter.code(one.path, quoter.first_line(one), one.last_line, one.id)
+            for one in bodies[:MAX_CALLEE_BODIES]
         ],
         others=others,
         limits=tuple(limits),
@@ -159,7 +160,8 @@ def _focus(index: Index, quoter: shared.Quoter, passage: _Passage, name: str) ->
 def _quote(quoter: shared.Quoter, passage: _Passage, focus: _Focus | None) -> Iterator[CodeRow]:
     symbol_id = passage.symbol.id if passage.symbol else ""
     if not focus:
-        yield quoter.code(passage.path, passage.first, passage.last, symbol_id)
+        first = quoter.first_line(passage.symbol) if passage.symbol else passage.first
+        yield quoter.code(passage.path, first, passage.last, symbol_id)
         return
     head = passage.symbol.line if passage.symbol else 0
     numbers = range(passage.first, passage.last + 1)
