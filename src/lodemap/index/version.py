@@ -8,6 +8,8 @@ from typing import Final
 from zlib import crc32
 
 _DECIDING_PACKAGES: Final = ("model", "repo", "languages", "link", "index")
+_NOT_DECIDING: Final = ("__pycache__", "bodies", "builds")
+"""Folders in those packages whose code runs only for a question."""
 
 
 @cache
@@ -25,7 +27,7 @@ def _files(folder: str) -> Iterator[str]:
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if not entry.is_dir():
             yield entry.path
-        elif entry.name != "__pycache__":
+        elif entry.name not in _NOT_DECIDING:
             yield from _files(entry.path)
 
 
