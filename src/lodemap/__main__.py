@@ -1,6 +1,4 @@
-import sys
-
-from lodemap.surfaces.cli import main
+from lodemap.surfaces.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

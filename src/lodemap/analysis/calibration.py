@@ -59,7 +59,7 @@ def read_key(name: str, data: bytes) -> list[KeySite]:
         raise UsageError(
             f"file: expected JSON Lines in UTF-8, gzipped if it ends in .gz, but {error}"
         ) from error
-    sites = []
+    sites: list[KeySite] = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
             # A header row says where the key is from.
@@ -78,7 +78,7 @@ def calibrate(index: Index, key: list[KeySite]) -> Calibration:
         by_file[site.file][site.line, site.name].append(site)
     right: Counter[tuple[str, Rule]] = Counter()
     judged: Counter[tuple[str, Rule]] = Counter()
-    found = set()
+    found: set[int] = set()
     for file in filter(None, map(index.file, by_file)):
         links = [link for link in index.links("l.file = ?", file.id) if link.use is Use.CALL]
         targets = index.symbols_by_key(link.target for link in links)

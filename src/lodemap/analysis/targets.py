@@ -201,8 +201,8 @@ def _matches(index: Index, target: str) -> list[Symbol]:
         return named
     if (lines := lines_named(target)) and (files := files_named(index, lines.path)):
         inside = (file for file in files if lines.first <= file.lines)
-        found = (innermost(index.symbols_in(file.path), lines.first, lines.last) for file in inside)
-        return [symbol for symbol in found if symbol]
+        around = (innermost(index.symbols_in(file.path), lines.first, lines.last) for file in inside)
+        return [symbol for symbol in around if symbol]
     path, separator, local = target.partition("::")
     if separator and path and (files := files_named(index, path)):
         return [symbol for file in files for symbol in _in_file(index, file, local)]

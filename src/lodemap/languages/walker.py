@@ -1,6 +1,7 @@
 """One pass over a syntax tree, by a table of handlers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from tree_sitter import Node
@@ -85,7 +86,7 @@ class BlockWalker(Walker):
         self.locals: dict[str, Slot] = {}
         self.type_variables: dict[str, Slot] = {}
 
-    def block(self) -> "_Block":
+    def block(self) -> AbstractContextManager[None]:
         """Let the locals and type parameters that are bound inside a `with` end with it."""
         return _Block(self)
 

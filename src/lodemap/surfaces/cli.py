@@ -1,12 +1,13 @@
 """The `lodemap` command: finds the subcommand, and turns failures into exit statuses."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from typing import Final
+from typing import Final, NoReturn
 
 import click
 
@@ -61,6 +62,14 @@ class _Commands(click.Group):
 def _lodemap(context: click.Context, start: str) -> None:
     """Answer questions about a repository as it is right now. There is no index step."""
     context.obj = Path(start)
+
+
+def run() -> NoReturn:
+    """Be the whole process. A command is over so soon that collecting garbage is a tenth of its time."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
