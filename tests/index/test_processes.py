@@ -79,8 +79,8 @@ def test_after_a_kill_the_next_answer_equals_a_rebuild(chain, during, tmp_path, 
             chain.replace("m1.py", *("def f1", "def g1")[:: -1 if round % 2 else 1])
         return python("-c", KILLED_AT, chain.root, step)
 
-    steps = int(run(0, -1).stdout)
-    for round, step in enumerate(random.Random(1).sample(range(steps * 9 // 10), 6), 1):
+    steps = min(int(run(round, -1).stdout) for round in (0, 1))
+    for round, step in enumerate(random.Random(1).sample(range(steps * 9 // 10), 6), 2):
         assert run(round, step).returncode == -signal.SIGKILL
         survived = chain.tables()
         chain.ask("index", force=True)

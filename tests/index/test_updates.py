@@ -2,12 +2,16 @@
 
 import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import Repo
+
+from lodemap.index.worktree import Worktree
+from lodemap.model.errors import StaleError
 
 SHOP = """
     #- shop/__init__.py
@@ -167,3 +171,14 @@ def test_the_order_of_linking_changes_nothing(files):
             repo.save(path, f"{files[path]} ".encode())
             assert repo.update().linked == (path,)
         assert repo.tables()["links"] == together["links"]
+
+
+def test_a_file_that_is_edited_during_every_attempt_is_quoted_as_it_was_indexed(shop):
+    def edit_and_read(index):
+        shop.replace("pay.py", "Cart()", "Cart()\n")
+        return index.lines("pay.py")
+
+    with closing(Worktree(shop.root)) as worktree:
+        with pytest.raises(StaleError):
+            worktree.ask(edit_and_read)
+        assert worktree.ask(edit_and_read) == ["from shop import Cart", "Cart()", ".total()"]

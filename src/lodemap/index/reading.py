@@ -51,6 +51,7 @@ class Read(Struct):
     namespace_keys: Sequence[int] = ()
     """Those of the namespaces that it joins or leaves."""
     symbol_changes: SymbolChanges = SymbolChanges()
+    data: bytes | None = None
 
 
 class Reading:
@@ -86,6 +87,7 @@ class Reading:
             read.digest, read.size = digest_of(path, data), len(data)
             if read.digest == known.digest:
                 return None
+            read.data = data if self._compares else None
             source = as_utf8(data, languages.encoding_of(path, data))
             read.lines = source.count(b"\n") + bool(source and not source.endswith(b"\n"))
         read.role = role_of(path, source, self._config)

@@ -67,6 +67,9 @@ CREATE TABLE linked (
     lookups BLOB NOT NULL
 );
 
+-- The latest edited files as they were indexed. They may be edited again while an answer quotes them.
+CREATE TABLE texts (age INTEGER PRIMARY KEY, file INTEGER NOT NULL UNIQUE, data BLOB NOT NULL);
+
 -- Files that wait to be linked. Nothing is answered while there is one.
 CREATE TABLE pending (file INTEGER PRIMARY KEY);
 """

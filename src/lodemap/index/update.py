@@ -41,7 +41,8 @@ from lodemap.repo.repository import Repository
 from lodemap.repo.sweep import Sweep, is_file
 
 _FEW_KEYS: Final = 8
-_ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending")
+_ROWS_BY_FILE: Final = ("symbols", "shared", "links", "linked", "pending", "texts")
+_KEPT_TEXTS: Final = 50
 
 
 class Updater:
@@ -174,6 +175,10 @@ class Updater:
         # Not OR REPLACE: that opens a savepoint, at which FTS5 writes out all that it has gathered.
         db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (file, *row))
         file = db.last_insert_rowid()
+        if read.data is not None:
+            db.execute("INSERT INTO texts VALUES (NULL, ?, ?)", (file, read.data))
+            oldest = "SELECT age FROM texts ORDER BY age DESC LIMIT 1 OFFSET ?"
+            db.execute(f"DELETE FROM texts WHERE age <= ({oldest})", (_KEPT_TEXTS,))
         search_store.add(db, file, read.passages)
         if read.symbols:
             db.executemany(

@@ -178,8 +178,9 @@ class Index:
     def raw(self, path: str) -> bytes:
         """Read an indexed file as it is on disk, and make sure that it is the version we indexed."""
         if path not in self._sources:
-            file = self.file(path)
-            self._sources[path] = read_as_indexed(self.repository, path, file.digest if file else b"")
+            sql = "SELECT digest, data FROM files LEFT JOIN texts ON file = id WHERE path = ?"
+            digest, kept = self.db.execute(sql, (path,)).get or (b"", None)
+            self._sources[path] = read_as_indexed(self.repository, path, digest) if kept is None else kept
         return self._sources[path]
 
     def source(self, path: str) -> bytes:

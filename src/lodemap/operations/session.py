@@ -16,7 +16,7 @@ from lodemap.operations.reply import Reply, reply_of
 from lodemap.operations.rows import NoSuchTarget, NotFound
 from lodemap.operations.signatures import DEFAULT_BUDGET
 
-_ATTEMPTS: Final = 4
+_ATTEMPTS: Final = 12
 """How often a question is asked while its files keep changing under it."""
 _BATCH: Final = 2000
 
