@@ -20,7 +20,7 @@ from lodemap.model.terms import EXTERNAL, UNKNOWN, Op, Slot
 
 MAX_TARGETS: Final = 4
 """A reference with more targets than this is only possibly any of them."""
-MAX_TERMS_LOADED: Final = 250_000
+MAX_TERMS_LOADED: Final = 200_000
 """Bounds memory. Forgetting costs only time, as no result depends on what is remembered."""
 
 _UNKNOWN: Final[Targets] = [(Rule.UNKNOWN, "")]
