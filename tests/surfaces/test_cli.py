@@ -121,18 +121,21 @@ class Quoted(Answer, kw_only=True):
     text: TextRow
 
 
-@pytest.mark.parametrize(("edits", "status", "out"), [(2, 0, "x = 2\n"), (99, 3, "")])
-def test_a_question_is_asked_again_if_a_file_changes_under_it(cli, shop, register, edits, status, out):
+@pytest.mark.parametrize(("files", "status", "out"), [(1, 0, "x = 1\n"), (3, 0, "x = 3\n"), (99, 3, "")])
+def test_a_question_is_asked_again_if_a_file_changes_under_it(cli, shop, register, files, status, out):
+    """It gives up only if each attempt meets an edit to yet another file."""
     asked = []
+    for number in range(1, files + 1):
+        (shop / f"m{number}.py").write_text("x = 0\n")
 
     @register
     @operation(Effect.READ)
     def race(index) -> Quoted:
         """Edit a file between the refresh and the reading."""
         asked.append(True)
-        if len(asked) <= edits:
-            (shop / "shop/cart.py").write_text(f"x = {len(asked)}\n")
-        return Quoted(text=TextRow(text=index.lines("shop/cart.py")[0]))
+        path = f"m{min(len(asked), files)}.py"
+        (shop / path).write_text(f"x = {len(asked)}\n")
+        return Quoted(text=TextRow(text=index.lines(path)[0]))
 
     assert cli("race")[:2] == (status, out)
 

@@ -14,7 +14,7 @@ from typing import Final, TypeVar
 from zlib import crc32
 
 import apsw
-from msgspec import DecodeError, msgpack, structs
+from msgspec import DecodeError, msgpack
 
 from lodemap.index.database import DAMAGE, reset
 from lodemap.index.state import load_state
@@ -55,11 +55,9 @@ def _store(db: apsw.Connection, name: str, stamp: bytes, value: bytes) -> None:
 
 
 def _stamp(index: Index, compute: Callable[..., object]) -> bytes:
-    # A rebuilt index can come to the same revision again, but not by the same runs.
     state = load_state(index.db)
-    history = state and structs.replace(state, written=0)
     code = _checksum(Path(inspect.getfile(compute)).parent)
-    return blake2b(msgpack.encode((index.revision, history, code)), digest_size=16).digest()
+    return blake2b(msgpack.encode((state and state.born, index.revision, code)), digest_size=16).digest()
 
 
 @cache

@@ -26,6 +26,8 @@ class State(Struct, frozen=True):
     roles: str = ""
     """Stands for the configuration that the files' roles were given under."""
     revision: int = 0
+    born: int = 0
+    """Tells this index from an earlier one that reached the same revision."""
     written: int = 0
     """Differs after every write, even one that only renews stamps."""
     imported: str = ""

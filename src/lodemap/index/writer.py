@@ -72,7 +72,7 @@ class Writer:
         if self._places.ledger.exists():
             with suppress(UnavailableError):
                 Ledger(self._places.ledger).append(revision + 1, [Change("", "rebuilt")])
-        return State(version(), str(self._repository.root), roles, revision)
+        return State(version(), str(self._repository.root), roles, revision, time.time_ns())
 
     def _keep_books(self, update: Update, trigger: str, started: float) -> None:
         state = load_state(self._db)
