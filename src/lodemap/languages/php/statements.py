@@ -6,6 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
+from lodemap.languages.branches import read_if
 from lodemap.languages.php import docblocks
 from lodemap.languages.php.annotations import declared, refined
 from lodemap.languages.php.expressions import narrow
@@ -17,23 +18,7 @@ from lodemap.model.terms import UNKNOWN
 
 
 def _if(r: Reader, node: Node) -> None:
-    flow = r.frame.flow
-    outcomes, ended = [], flow.ended
-    for clause in (node, *node.children_by_field_name("alternative")):
-        if clause.type == "else_clause":
-            r.read(clause)
-            break
-        condition = clause.child_by_field_name("condition")
-        r.read(condition)
-        before = flow.now
-        flow.fork(before)
-        narrow(r, condition, True)
-        r.field(clause, "body")
-        outcomes.append(flow.outcome())
-        flow.now, flow.ended = before, False
-        narrow(r, condition, False)
-    flow.join([*outcomes, flow.outcome()])
-    flow.ended |= ended
+    read_if(r, r.frame.flow, node, "body", narrow)
 
 
 @contextmanager

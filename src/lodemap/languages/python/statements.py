@@ -4,6 +4,7 @@ from typing import Final
 
 from tree_sitter import Node
 
+from lodemap.languages.branches import read_if
 from lodemap.languages.python.annotations import annotation, looks_like_alias, type_parameters
 from lodemap.languages.python.expressions import narrow, read_lambda
 from lodemap.languages.python.reader import Handler, Level, Reader
@@ -101,24 +102,7 @@ def _augmented(r: Reader, node: Node) -> None:
 
 
 def _if(r: Reader, node: Node) -> None:
-    flow = r.frame.flow
-    outcomes = []
-    ended = flow.ended
-    for clause in (node, *node.children_by_field_name("alternative")):
-        if clause.type == "else_clause":
-            r.read(clause)
-            break
-        condition = clause.child_by_field_name("condition")
-        r.read(condition)
-        before = flow.now
-        flow.fork(before)
-        narrow(r, condition, True)
-        r.read(clause.child_by_field_name("consequence"))
-        outcomes.append(flow.outcome())
-        flow.now, flow.ended = before, False
-        narrow(r, condition, False)
-    flow.join([*outcomes, flow.outcome()])
-    flow.ended |= ended
+    read_if(r, r.frame.flow, node, "consequence", narrow)
 
 
 def _loop(r: Reader, node: Node) -> None:
