@@ -38,50 +38,50 @@ _CATCH_ALLS: Final = frozenset(
 )
 
 
-class Finding(Struct, frozen=True):
+class Outcome(Struct, frozen=True):
     """With neither evidence nor a doubt, the claim is false."""
 
     evidence: Sequence[Hop] = ()
     doubts: Sequence[Doubt] = ()
 
 
-def calls(index: Index, callers: list[Symbol], callees: list[Symbol]) -> Finding:
+def calls(index: Index, callers: list[Symbol], callees: list[Symbol]) -> Outcome:
     """A call of a class is one of its constructors. A file stands for all that it defines."""
     goals = _with_constructors(index, callees if callees[0].number else with_nested(index, callees))
     steps = Calls(index, goals).starting_at(callers)
     hops = [hop for hop in steps.possible(callers) if hop.end in goals and _is_call(hop)]
     if hops:
-        return Finding([hop for hop in hops if not hop.is_possible] or hops)
+        return Outcome([hop for hop in hops if not hop.is_possible] or hops)
     doubts = Doubts(index, steps.code, goals)
-    return Finding(doubts=[*doubts.of_direct_use([Use.CALL])] or [*doubts.of_mentions(callees[0])])
+    return Outcome(doubts=[*doubts.of_direct_use([Use.CALL])] or [*doubts.of_mentions(callees[0])])
 
 
-def reaches(index: Index, sources: list[Symbol], ends: list[Symbol], *, every_use: bool = False) -> Finding:
+def reaches(index: Index, sources: list[Symbol], ends: list[Symbol], *, every_use: bool = False) -> Outcome:
     goals = with_nested(index, ends)
     wanted = set(goals)
     steps = Calls(index, wanted, every_use=every_use).starting_at(sources)
     for step in steps.firm, steps.possible:
         found = search(step, sources, wanted, MAX_STEPS, 1)
         if found.chains:
-            return Finding(found.chains[0])
+            return Outcome(found.chains[0])
     if found.stopped_at:
-        return Finding(doubts=[Doubt(f"the search stopped at {found.stopped_at}")])
+        return Outcome(doubts=[Doubt(f"the search stopped at {found.stopped_at}")])
     uses = USES if every_use else [Use.CALL]
     leads = leads_to(index, goals, uses)
     if leads is None:
-        return Finding(doubts=[Doubt(f"more than {MAX_LEADS} symbols, or a hub, may lead to {ends[0].id}")])
+        return Outcome(doubts=[Doubt(f"more than {MAX_LEADS} symbols, or a hub, may lead to {ends[0].id}")])
     code = steps.code
     doubts = Doubts(index, code, leads)
     blind = [*doubts.of_direct_use(uses)] or [*doubts.of_calls_back()] or [*doubts.of_mentions(ends[0])]
     joins = (one for one in leads if one in code and one not in wanted)
-    return Finding(
+    return Outcome(
         doubts=blind
         or [Doubt(f"{one.local_id} is reached, and may lead on", one.path, one.line) for one in joins]
         or [*unindexed(index, sources[0].language)]
     )
 
 
-def imports(index: Index, importers: list[File], imported: list[Symbol]) -> Finding:
+def imports(index: Index, importers: list[File], imported: list[Symbol]) -> Outcome:
     """A file counts as imported with any of its names, through any re-export."""
     goals = set(
         imported
@@ -91,7 +91,7 @@ def imports(index: Index, importers: list[File], imported: list[Symbol]) -> Find
     links = index.links_in(importers)
     edges = resolved(index, links)
     if named := [edge for edge in edges if edge.target in goals and edge.link.use == Use.IMPORT]:
-        return Finding(_hops([edge for edge in named if not edge.is_possible] or named))
+        return Outcome(_hops([edge for edge in named if not edge.is_possible] or named))
     doubts = [
         doubt_at(edge.link, f"uses {edge.target.id} with no import that names it")
         for edge in edges
@@ -111,7 +111,7 @@ def imports(index: Index, importers: list[File], imported: list[Symbol]) -> Find
             doubts.append(doubt_at(link, "imports its whole file"))
         elif file.language in STRUCTURAL and posixpath.dirname(file.path) in folders:
             doubts.append(doubt_at(link, "imports its whole package"))
-    return Finding(
+    return Outcome(
         doubts=doubts or [*import_doubts(index, importers, {posixpath.basename(one) for one in folders})]
     )
 
@@ -141,19 +141,19 @@ def import_doubts(index: Index, importers: list[File], packages: set[str]) -> It
     yield from unreadable(index, (file.id for file in importers))
 
 
-def extends(index: Index, subtypes: list[Symbol], bases: list[Symbol]) -> Finding:
+def extends(index: Index, subtypes: list[Symbol], bases: list[Symbol]) -> Outcome:
     inheritance = Inheritance(index)
     above = {up.symbol: up for up in inheritance.ancestors(subtypes)}
     if reached := next((above[base] for base in bases if base in above), None):
         if reached.link.rule == Rule.OVERRIDE:
             # It only has the methods, so no line but its own can be cited.
             link = replace(reached.link, owner=subtypes[0], line=subtypes[0].line)
-            return Finding(_hops([Edge(link, reached.symbol)]))
+            return Outcome(_hops([Edge(link, reached.symbol)]))
         edges = [Edge(reached.link, reached.symbol)]
         while (nearer := above.get(edges[0].link.owner)) and nearer.depth < above[edges[0].target].depth:
             edges.insert(0, Edge(nearer.link, nearer.symbol))
-        return Finding(_hops(edges))
-    return Finding(
+        return Outcome(_hops(edges))
+    return Outcome(
         doubts=[*_base_doubts(index, inheritance, [*subtypes, *above]), *_blanket_doubts(index, bases)]
     )
 

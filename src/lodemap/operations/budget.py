@@ -155,7 +155,7 @@ def _split(reply: Reply, cuts: list[_Cut], *, clip: bool) -> tuple[Reply, list[S
 
 def _lines(item: Item) -> list[str]:
     """Return the lines of an item that may be cut between them, or none."""
-    text = item.value.text if item.shape in (Shape.CODE, Shape.TEXT) else item.value
+    text = item.value.text if item.shape in (Shape.CODE, Shape.TEXT, Shape.QUOTE) else item.value
     return text.split("\n") if isinstance(text, str) else []
 
 

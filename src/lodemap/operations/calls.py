@@ -21,7 +21,13 @@ class Call(Struct, frozen=True):
     @property
     def arguments(self) -> dict[str, Any]:
         """The values that the function itself takes."""
-        return {each.name: self.values[each.name] for each in self.operation.parameters if each.declared}
+        return self._of("") | {name: group(**self._of(name)) for name, group in self.operation.groups.items()}
+
+    def _of(self, group: str) -> dict[str, Any]:
+        parameters = self.operation.parameters
+        return {
+            each.name: self.values[each.name] for each in parameters if each.declared and each.group == group
+        }
 
 
 def checked(operation: Operation, given: Mapping[str, Any]) -> Call:

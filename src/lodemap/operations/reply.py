@@ -6,7 +6,18 @@ from typing import Any, Final
 
 from msgspec import NODEFAULT, Struct, structs
 
-from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SiteRow, SymbolRow, TextRow, Verdict
+from lodemap.operations.rows import (
+    Answer,
+    CodeRow,
+    FileRow,
+    FindingRow,
+    LinkRow,
+    QuoteRow,
+    SiteRow,
+    SymbolRow,
+    TextRow,
+    Verdict,
+)
 
 META_SECTIONS: Final = ("degraded", "limits", "next")
 
@@ -18,6 +29,8 @@ class Shape(StrEnum):
     LINK = "link"
     SITE = "site"
     FILE = "file"
+    FINDING = "finding"
+    QUOTE = "quote"
     PLAIN = "plain"
 
 
@@ -28,6 +41,8 @@ _SHAPES: Final = {
     LinkRow: Shape.LINK,
     SiteRow: Shape.SITE,
     FileRow: Shape.FILE,
+    FindingRow: Shape.FINDING,
+    QuoteRow: Shape.QUOTE,
 }
 
 

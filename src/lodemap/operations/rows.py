@@ -7,7 +7,9 @@ that needs more subclasses one of these, and its extra fields are shown after th
 import time
 from typing import dataclass_transform
 
-from msgspec import Struct
+from msgspec import Struct, structs
+
+from lodemap.model.findings import Evidence, Finding
 
 
 @dataclass_transform(frozen_default=True)
@@ -92,6 +94,26 @@ class TextRow(Row, kw_only=True):
     text: str
 
 
+class FindingRow(Row, kw_only=True):
+    id: str
+    code: str
+    severity: str
+    path: str = ""
+    line: int = 0
+    subject: str
+    message: str
+    evidence: tuple[Evidence, ...] = ()
+    fix: str
+    silence: str
+
+
+class QuoteRow(Row, kw_only=True):
+    """What someone wrote. It is shown as a quotation, so that it cannot pass for our own words."""
+
+    id: str
+    text: str
+
+
 class NotFound(Answer, kw_only=True):
     """The answer of any operation whose target is unknown or ambiguous."""
 
@@ -113,3 +135,7 @@ class NoSuchTarget(Exception):
 def moment(seconds: int) -> str:
     """Write a time for a row, in UTC."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def finding_row(finding: Finding) -> FindingRow:
+    return FindingRow(id=finding.id, **structs.asdict(finding))

@@ -2,12 +2,13 @@
 
 import inspect
 import re
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, Final, get_origin
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 from msgspec import inspect as shapes
 
 from lodemap.model.errors import UsageError
@@ -44,6 +45,8 @@ class Parameter(Struct, frozen=True):
     positional: bool = False
     declared: bool = True
     """Whether the function takes it. If not, it is for the shared layer alone."""
+    group: str = ""
+    """The function takes it as a field of the struct by this name."""
 
     @property
     def required(self) -> bool:
@@ -107,6 +110,8 @@ class Operation(Struct, frozen=True):
     details: str
     examples: tuple[str, ...]
     parameters: tuple[Parameter, ...]
+    groups: dict[str, type]
+    """The structs whose fields are parameters, such as filters that several operations share."""
     streams: bool
     """It yields any number of rows, with no envelope, limit or budget."""
     needs_index: bool
@@ -122,16 +127,17 @@ def load(name: str) -> Operation:
 
 
 def describe(function: Callable[..., Any]) -> Operation:
-    prose, *rest = re.split(r"^(Args|Examples?):\n", inspect.getdoc(function) or "", flags=re.MULTILINE)
-    parts = {title.removesuffix("s"): body for title, body in zip(rest[::2], rest[1::2], strict=True)}
+    prose, parts = _docstring(function)
     summary, _, details = prose.strip().partition("\n\n")
-    described = re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", parts.get("Arg", ""), re.MULTILINE)
-    helps = SHARED_HELP | {name: " ".join(text.split()) for name, text in described}
+    helps = _helps(parts)
 
     signature = inspect.signature(function, eval_str=True)
     streams = get_origin(signature.return_annotation) is Iterator
     needs_index = next(iter(signature.parameters), "") == "index"
-    parameters = [_parameter(written, helps) for written in list(signature.parameters.values())[needs_index:]]
+    written = list(signature.parameters.values())[needs_index:]
+    groups = {each.name: each.annotation for each in written if isinstance(each.annotation, type(Struct))}
+    parameters = [_parameter(each, helps) for each in written if each.name not in groups]
+    parameters += [field for name, group in groups.items() for field in _fields(name, group)]
     parameters += [
         Parameter(name, _SHARED_BOUNDS[name], None, helps[name], declared=False)
         for name in REPLY_PARAMETERS
@@ -146,9 +152,28 @@ def describe(function: Callable[..., Any]) -> Operation:
         details=details,
         examples=tuple(line.strip() for line in parts.get("Example", "").strip().splitlines()),
         parameters=tuple(parameters),
+        groups=groups,
         streams=streams,
         needs_index=needs_index,
     )
+
+
+def _docstring(documented: object) -> tuple[str, dict[str, str]]:
+    prose, *rest = re.split(r"^(Args|Examples?):\n", inspect.getdoc(documented) or "", flags=re.MULTILINE)
+    return prose, {title.removesuffix("s"): body for title, body in zip(rest[::2], rest[1::2], strict=True)}
+
+
+def _helps(parts: dict[str, str]) -> dict[str, str]:
+    described = re.findall(r"^ {4}(\w+): (.*(?:\n {5,}.*)*)", parts.get("Arg", ""), re.MULTILINE)
+    return SHARED_HELP | {name: " ".join(text.split()) for name, text in described}
+
+
+def _fields(name: str, group: type[Struct]) -> list[Parameter]:
+    helps = ChainMap(*(_helps(_docstring(each)[1]) for each in group.__mro__))
+    return [
+        Parameter(field.name, field.type, field.default, helps.get(field.name, ""), group=name)
+        for field in structs.fields(group)
+    ]
 
 
 def _parameter(written: inspect.Parameter, helps: dict[str, str]) -> Parameter:

@@ -118,6 +118,13 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
     if shape is Shape.CODE:
         numbered = enumerate(fields.pop("text").split("\n"), first)
         line.body = "\n".join(f"{number}\t{text}" for number, text in numbered)
+    elif shape is Shape.QUOTE:
+        line.body = "\n".join(f"> {text}".rstrip() for text in fields.pop("text").splitlines())
+    elif shape is Shape.FINDING:
+        del fields["code"], fields["subject"]
+        line.text = _one_line(fields.pop("message"))
+        line.body = "\n".join(map(_evidence, fields.pop("evidence", ())))
+        tags.append(fields.pop("severity"))
     elif shape is Shape.SYMBOL:
         signature, doc = fields.pop("signature", ""), fields.pop("doc", "")
         line.text = _one_line(f"{signature} # {doc}" if doc else signature)
@@ -135,6 +142,11 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
     if line.path:
         tags.append(fields.pop("role", ""))
     return [tag for tag in tags if tag]
+
+
+def _evidence(fields: dict[str, Any]) -> str:
+    place = ":".join(str(fields[name]) for name in ("path", "line") if name in fields)
+    return f"    {place}{' | ' * bool(place)}{_one_line(fields['text'])}"
 
 
 def _local(symbol_id: str, path: str) -> str:

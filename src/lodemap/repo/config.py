@@ -6,8 +6,10 @@ Users keep this file in git and share it between versions of lodemap, so unknown
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
+
+from msgspec import ValidationError, convert
 
 from lodemap.model.errors import SkippedError, UnavailableError
 from lodemap.model.files import Role
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from lodemap.repo.patterns import Patterns
 
 CONFIG_PATH = ".lodemap/config.toml"
+
+_Section = TypeVar("_Section")
 
 
 class ConfigError(UnavailableError):
@@ -37,23 +41,35 @@ class Config:
     """What was wrong but could be passed over."""
 
 
-def load_config(root: Path) -> Config:
-    """Return the settings of the tree at `root`, or the defaults if it has none."""
+def config_section(root: Path, name: str, shape: type[_Section]) -> _Section:
+    """Read one table into a struct whose fields have defaults. A mistake in another table does no harm."""
+    try:
+        return convert(_tables(root).get(name, {}), shape)
+    except ValidationError as error:
+        raise ConfigError(f"[{name}] is wrong: {str(error).replace('$.', '')}") from None
+
+
+def _tables(root: Path) -> dict[str, Any]:
     if not os.path.lexists(root / CONFIG_PATH):
-        return Config()
+        return {}
     # Loaded here because most repositories have no such file, and every command pays for an import.
     import tomllib
 
-    from lodemap.repo.patterns import Patterns
-
     try:
-        table = tomllib.loads(Repository(root).read(CONFIG_PATH).decode("utf-8-sig"))
+        return tomllib.loads(Repository(root).read(CONFIG_PATH).decode("utf-8-sig"))
     except SkippedError as error:
         raise ConfigError(f"cannot be used ({error}). It must be a text file in UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise ConfigError(
             f'not valid TOML in UTF-8: {error}. Expected lines like exclude = ["dist/"]'
         ) from error
+
+
+def load_config(root: Path) -> Config:
+    """Return what decides the index of the tree at `root`, or the defaults if it has no settings."""
+    if not (table := _tables(root)):
+        return Config()
+    from lodemap.repo.patterns import Patterns
 
     overrides = _role_table(table)
     roles = [name for name in overrides if name in list(Role)]

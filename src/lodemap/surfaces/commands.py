@@ -10,7 +10,7 @@ from typing import Any, Final
 import click
 from msgspec import json
 
-from lodemap.model.errors import UnavailableError, UsageError
+from lodemap.model.errors import UnavailableError, UnconfirmedError, UsageError
 from lodemap.operations.calls import Call, checked
 from lodemap.operations.reply import Reply
 from lodemap.operations.session import Session, as_json, as_text, reply_without_index
@@ -96,7 +96,7 @@ class OperationCommand(click.Command):
             return _show(call, reply_without_index(call), wants_json)
         with closing(Session(ctx.obj)) as session, closing(ProgressLine()) as progress:
             try:
-                return _answer(session, call, progress, wants_json)
+                return _confirmed_answer(session, call, progress, wants_json)
             except UsageError as error:
                 raise self._refusal(str(error)) from None
 
@@ -112,6 +112,17 @@ def _click_parameter(parameter: Parameter) -> click.Parameter:
         return click.Option([flags], is_flag=True, default=None, help=parameter.help)
     metavar = "N" if parameter.is_number else "TEXT,..." if parameter.many else "TEXT"
     return click.Option([parameter.flag], multiple=parameter.many, metavar=metavar, help=help_of(parameter))
+
+
+def _confirmed_answer(session: Session, call: Call, progress: ProgressLine, wants_json: bool) -> int:
+    try:
+        return _answer(session, call, progress, wants_json)
+    except UnconfirmedError as error:
+        if wants_json or not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        if not click.confirm(f"{error.consequence} This cannot be undone. Go on?", err=True):
+            raise UnavailableError("Nothing was changed.") from None
+    return _answer(session, Call(call.operation, call.values | {"yes": True}), progress, wants_json)
 
 
 def _answer(session: Session, call: Call, progress: ProgressLine, wants_json: bool) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Final, Literal
 
 from lodemap.analysis import claims, packages, targets
-from lodemap.analysis.claims import Finding
+from lodemap.analysis.claims import Outcome
 from lodemap.analysis.doubts import Doubt
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
@@ -62,17 +62,17 @@ def verify(index: Index, kind: str, subject: str, object: str = "") -> Verificat
         return outside
     objects, more_limits = shared.find_one(index, object, preferred)
     if kind == "calls":
-        finding = claims.calls(index, subjects, objects)
+        outcome = claims.calls(index, subjects, objects)
     elif kind == "reaches":
-        finding = claims.reaches(index, subjects, objects)
+        outcome = claims.reaches(index, subjects, objects)
     elif kind == "impacts":
-        finding = claims.reaches(index, objects, subjects, every_use=True)
+        outcome = claims.reaches(index, objects, subjects, every_use=True)
     else:
         _check_types(subjects[0], objects[0])
-        finding = claims.extends(index, subjects, objects)
+        outcome = claims.extends(index, subjects, objects)
     limits += more_limits + shared.overloads_note(index, subjects) + shared.overloads_note(index, objects)
     claim = f"{subjects[0].id} {kind} {objects[0].id}"
-    return _judge(index, claim, finding, objects if kind == "impacts" else subjects, limits)
+    return _judge(index, claim, outcome, objects if kind == "impacts" else subjects, limits)
 
 
 def _check(kind: str, subject: str, object: str) -> None:
@@ -97,11 +97,11 @@ def _check_types(*symbols: Symbol) -> None:
 
 
 def _judge(
-    index: Index, claim: str, finding: Finding, checked: Sequence[Symbol] = (), limits: tuple[str, ...] = ()
+    index: Index, claim: str, outcome: Outcome, checked: Sequence[Symbol] = (), limits: tuple[str, ...] = ()
 ) -> Verification:
     quoter = shared.Quoter(index)
-    tiers = {hop.tier for hop in finding.evidence}
-    lines = {(hop.edge.link.owner.file, hop.edge.link.line, hop.end): hop for hop in finding.evidence}
+    tiers = {hop.tier for hop in outcome.evidence}
+    lines = {(hop.edge.link.owner.file, hop.edge.link.line, hop.end): hop for hop in outcome.evidence}
     evidence: list[LinkRow] = [hop_row(hop, quoter.of(hop.edge.link)) for hop in lines.values()]
     if evidence and Tier.POSSIBLE not in tiers:
         reason = "Every link is proven." if tiers == {Tier.PROVEN} else "It rests on an inferred link."
@@ -111,7 +111,7 @@ def _judge(
         return Verification(
             verdict="unverifiable", claim=claim, reason=reason, evidence=evidence, limits=limits
         )
-    if not finding.doubts:
+    if not outcome.doubts:
         return Verification(
             verdict="refuted",
             claim=claim,
@@ -119,7 +119,7 @@ def _judge(
             checked=tuple(shared.brief_row(symbol) for symbol in checked),
             limits=limits,
         )
-    doubts = list({(doubt.path, doubt.line): doubt for doubt in reversed(finding.doubts)}.values())[::-1]
+    doubts = list({(doubt.path, doubt.line): doubt for doubt in reversed(outcome.doubts)}.values())[::-1]
     placed = [doubt for doubt in doubts if doubt.path]
     why = f"it cannot be ruled out at {shared.counted(len(placed), 'place')}" if placed else doubts[0].reason
     return Verification(
@@ -152,7 +152,7 @@ def _exists(index: Index, subject: str) -> Verification:
         return _confirmed(claim, "The path is in the repository.", [shared.file_row(file) for file in files])
     similar = [symbol.id for symbol in targets.nearest(index, subject)]
     limits = (f"The nearest names are {shared.some_of(similar)}.",) if similar else ()
-    return _judge(index, claim, Finding(doubts=list(claims.existence_doubts(index, subject))), limits=limits)
+    return _judge(index, claim, Outcome(doubts=list(claims.existence_doubts(index, subject))), limits=limits)
 
 
 def _outside_base(index: Index, subjects: list[Symbol], base: str) -> Verification | None:
@@ -179,7 +179,7 @@ def _imports(index: Index, subject: str, imported: str) -> Verification:
         doubts = [Doubt("uses it with no import", site.file.path, site.reference.line) for site in found.uses]
         doubts += [Doubt(f"only {packages.MAX_FILES} files were read")] if found.unread else []
         doubts += claims.import_doubts(index, importers, set()) if not doubts else []
-        return _judge(index, claim, Finding(doubts=doubts), whole, limits)
+        return _judge(index, claim, Outcome(doubts=doubts), whole, limits)
     if files := targets.files_below(index, imported):
         objects = index.symbols(f"s.file {IN_LIST} AND s.number = 0", listed(file.id for file in files))
     else:

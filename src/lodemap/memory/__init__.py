@@ -1,0 +1,1 @@
+"""What does not come from syntax: notes and decisions, and their ties to the code."""

@@ -1,0 +1,34 @@
+"""A tie from something written by people to a symbol or a file, and what has become of it."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Anchor(Struct, frozen=True, omit_defaults=True):
+    """The code as it was when the tie was made. Users keep this in their files, so fields only get added."""
+
+    target: str
+    """A symbol's id, or a path. An anchor that was typed by hand has nothing else."""
+    commit: str = ""
+    """What was checked out."""
+
+
+class Freshness(StrEnum):
+    FRESH = "fresh"
+    DRIFTED = "drifted"
+    ORPHANED = "orphaned"
+
+
+class Placement(Struct, frozen=True, omit_defaults=True):
+    """Where an anchor's code is in the working tree."""
+
+    freshness: Freshness
+    target: str = ""
+    """Its id or path today. Empty if it is orphaned."""
+    changes: tuple[str, ...] = ()
+    """In a few words each: what differs, or why it is orphaned."""
+    carried: str = ""
+    """`renamed`, `moved` or both, if `target` is not the anchor's own."""
+    candidates: tuple[str, ...] = ()
+    """What an orphan may have become."""

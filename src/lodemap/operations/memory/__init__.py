@@ -1,0 +1,1 @@
+"""What did we learn here before?"""
