@@ -48,7 +48,7 @@ class Index:
         self.update = update
         """What the refresh before this question did."""
         self.degraded = degraded
-        self._facts = facts
+        self.facts = facts
         self._sources: dict[str, bytes] = {}
 
     def rows(self, sql: str, *bindings: apsw.SQLiteValue) -> list[Any]:
@@ -146,10 +146,10 @@ class Index:
     def declaration(self, symbol: Symbol) -> Declaration | None:
         """Load the details that the tables leave out. A whole file has none."""
         file = self.file(symbol.path)
-        return self._facts.declarations(file.digest)[symbol.number - 1] if file and symbol.number else None
+        return self.facts.declarations(file.digest)[symbol.number - 1] if file and symbol.number else None
 
     def interface(self, file: File) -> Interface:
-        return self._facts.interface(file.digest)
+        return self.facts.interface(file.digest)
 
     def flags(self, symbol: Symbol) -> int:
         """Load the `Flag` bits of a symbol's definition."""
@@ -159,7 +159,7 @@ class Index:
 
     def references(self, file: File) -> list[Reference]:
         """Load all references of a file of code, including those that leave the repository."""
-        return self._facts.references(file.digest)
+        return self.facts.references(file.digest)
 
     def references_outside(self, symbols: Sequence[Symbol], use: Use) -> list[Reference]:
         """List the references in the symbols' own code that leave the repository, and so have no link."""

@@ -12,6 +12,14 @@ class Anchor(Struct, frozen=True, omit_defaults=True):
     """A symbol's id, or a path. An anchor that was typed by hand has nothing else."""
     commit: str = ""
     """What was checked out."""
+    code: str = ""
+    """The version of the fingerprints, a dash, and the fingerprint of all its code."""
+    signature: str = ""
+    """The fingerprint of its signature."""
+    clue: str = ""
+    """A few of its words to search by. Only code that is telling and has no twin gets them."""
+    namesake: str = ""
+    """Another symbol that its name could be taken for: an overload, or a copy in another file."""
 
 
 class Freshness(StrEnum):

@@ -1,0 +1,5 @@
+"""Tying notes to code, and finding that code again."""
+
+from lodemap.memory.anchors.placing import Anchors
+
+__all__ = ["Anchors"]
