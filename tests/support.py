@@ -57,6 +57,11 @@ class Repo:
         )
         return done.stdout.decode()
 
+    def commit(self, message="Change"):
+        self.git("add", "-A")
+        self.git("commit", "-qm", message)
+        return self
+
     def ask(self, operation, /, *positional, **named):
         """Return the `result` of the JSON reply."""
         with Project(self.root) as project:

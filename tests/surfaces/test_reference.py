@@ -24,16 +24,22 @@ def test_the_table_lists_every_declared_operation():
 
 @pytest.mark.parametrize("name", FAMILY_OF)
 def test_an_operation_is_documented_and_its_examples_answer(name, cli):
+    def prepare():
+        if name.startswith("memory_"):
+            cli("remember", "Prices are in cents, so never round them.", "--key", "prices")
+
     operation = load(name)
     assert operation.summary.endswith(".")
     assert [each.name for each in operation.parameters if not each.help] == []
     assert operation.examples
     for example in operation.examples:
         words = shlex.split(example)[1:]
+        prepare()
         status, out, err = cli(*words)
         assert (status, err) == (0, "")
         assert out
         if not operation.streams:
+            prepare()
             envelope = json.loads(cli(*words, "--json").out)
             assert envelope["op"] == name
             assert envelope["result"].get("found", True)

@@ -28,8 +28,7 @@ def repositories_folder() -> Path:
 
 
 def places_of(repository: Repository) -> Places:
-    common = repository.common_dir
-    home = repository.root if common is None else common.parent if common.name == ".git" else common
+    home = repository.main_folder
     cache = repositories_folder() / _name(home)
     data = data_folder() / "repositories" / _name(home)
     own = _name(repository.root)

@@ -11,12 +11,12 @@ from typing import Any, Final, TypeVar
 import yaml
 from msgspec import Struct, ValidationError, convert
 
+from lodemap.memory.text import has_conflict
+
 MAX_BYTES: Final = 1_000_000
 _MAX_DEPTH: Final = 20
 _BLOCK: Final = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _OPENING: Final = re.compile(r"\s*---[ \t]*\n")
-_FENCE: Final = re.compile(r"^(`{3,}|~{3,}).*?^\1", re.DOTALL | re.MULTILINE)
-_CONFLICT: Final = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _NOTHING: Final = ("", "~", "null", "Null", "NULL")
 
 _Shape = TypeVar("_Shape")
@@ -54,11 +54,6 @@ def read(data: bytes) -> Document:
     spans = {name: (key.start_mark.line, _end_line(node)) for name, (key, node) in entries.items()}
     fields = {name: value for name, value in values.items() if value is not None}
     return Document(fields, _body(text[block.end() :]), block[1], spans)
-
-
-def has_conflict(text: str) -> bool:
-    """Markers inside a code fence are an example, as in a note about merging."""
-    return bool(_CONFLICT.search(text) and _CONFLICT.search(_FENCE.sub("", text)))
 
 
 def typed(fields: Mapping[str, Any], shape: type[_Shape]) -> _Shape:

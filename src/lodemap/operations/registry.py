@@ -37,6 +37,25 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "explain_miss",
         "verify",
     ),
+    "memory": (
+        "remember",
+        "recall",
+        "memory_list",
+        "memory_search",
+        "memory_show",
+        "memory_stats",
+        "memory_tree",
+        "memory_archive",
+        "memory_restore",
+        "memory_delete",
+        "memory_purge",
+        "memory_protect",
+        "decision_record",
+        "decision_list",
+        "decision_approve",
+        "decision_reject",
+        "decision_sync",
+    ),
     "index": (
         "index",
         "status",
@@ -52,7 +71,7 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
 
-STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact"})
+STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact", "remember"})
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
 LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate"})

@@ -4,7 +4,6 @@ A result is an `Answer` whose fields are scalars, rows, or lists of rows with th
 that needs more subclasses one of these, and its extra fields are shown after the common ones.
 """
 
-import time
 from typing import dataclass_transform
 
 from msgspec import Struct, structs
@@ -130,11 +129,6 @@ class NoSuchTarget(Exception):
         super().__init__(message)
         self.message = message
         self.candidates = candidates
-
-
-def moment(seconds: int) -> str:
-    """Write a time for a row, in UTC."""
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def finding_row(finding: Finding) -> FindingRow:

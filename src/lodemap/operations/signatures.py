@@ -110,7 +110,7 @@ class Operation(Struct, frozen=True):
     details: str
     examples: tuple[str, ...]
     parameters: tuple[Parameter, ...]
-    groups: dict[str, type]
+    groups: dict[str, type[Struct]]
     """The structs whose fields are parameters, such as filters that several operations share."""
     streams: bool
     """It yields any number of rows, with no envelope, limit or budget."""

@@ -119,6 +119,8 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
         numbered = enumerate(fields.pop("text").split("\n"), first)
         line.body = "\n".join(f"{number}\t{text}" for number, text in numbered)
     elif shape is Shape.QUOTE:
+        for part_of_id in ("key", "scope"):
+            fields.pop(part_of_id, "")
         line.body = "\n".join(f"> {text}".rstrip() for text in fields.pop("text").splitlines())
     elif shape is Shape.FINDING:
         del fields["code"], fields["subject"]

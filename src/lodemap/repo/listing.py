@@ -242,6 +242,10 @@ def _git_inputs(tree: _Tree) -> list[tuple[str, Path]]:
 
 
 def _own_folders(root: Path) -> set[str]:
-    """Return those of lodemap's folders that lie in the tree. Indexing them would never settle."""
+    """Return those of lodemap's folders that lie in the tree. Indexing them would never settle.
+
+    Notes and decisions are left out too: a search would serve the retired ones as if they held.
+    """
     folders = (Path(os.path.realpath(folder())) for folder in (cache_folder, data_folder, config_folder))
-    return {stored_name(f"{f.relative_to(root).as_posix()}/") for f in folders if f.is_relative_to(root)}
+    own = {stored_name(f"{f.relative_to(root).as_posix()}/") for f in folders if f.is_relative_to(root)}
+    return own | {".lodemap/notes/", ".lodemap/decisions/"}

@@ -52,6 +52,12 @@ class Repository:
         common_dir = git_dir / _first_line(git_dir / "commondir")
         return cls(folder, Path(os.path.realpath(git_dir)), Path(os.path.realpath(common_dir)))
 
+    @property
+    def main_folder(self) -> Path:
+        """The root of the first worktree, or the git folder itself if that stands alone."""
+        common = self.common_dir
+        return self.root if common is None else common.parent if common.name == ".git" else common
+
     def read(self, path: str) -> bytes:
         """Return the bytes of a text file, or raise `SkippedError` with the reason why not."""
         try:
@@ -100,6 +106,17 @@ class Repository:
         from lodemap.repo.git import commit_of
 
         return commit_of(self.root, "HEAD")
+
+    def branch(self) -> str:
+        """Return the name of the branch that is checked out, or "" if there is none."""
+        value = _first_line(self.git_dir / "HEAD") if self.git_dir else ""
+        prefix = "ref: refs/heads/"
+        if value == f"{prefix}.invalid":
+            # Loaded here because only a reftable needs a process.
+            from lodemap.repo.git import run_git
+
+            return run_git(self.root, "branch", "--show-current").decode(errors="replace").strip()
+        return stored_name(value.removeprefix(prefix)) if value.startswith(prefix) else ""
 
     def _locate(self, path: str) -> tuple[str, os.stat_result]:
         """Return where `path` really is. Resolving is slow, so it is left to paths that have a link."""

@@ -12,7 +12,8 @@ from typing import Final
 from lodemap.model.errors import UnavailableError
 
 _LONGEST_NAME: Final = 60
-_RESERVED_ON_WINDOWS: Final = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_RESERVED: Final = re.compile(r"readme|con|prn|aux|nul|com\d|lpt\d")
+"""By people, or by Windows."""
 
 
 def slug(text: str) -> str:
@@ -22,7 +23,7 @@ def slug(text: str) -> str:
 def file_name(text: str) -> str:
     """Give any text a name of its own that is safe on every system, and readable where it can be."""
     plain = slug(text)
-    if plain and plain == text and not _RESERVED_ON_WINDOWS.fullmatch(plain):
+    if plain and plain == text and not _RESERVED.fullmatch(plain):
         return plain
     return f"{plain}_{blake2b(text.encode(), digest_size=4).hexdigest()}"
 

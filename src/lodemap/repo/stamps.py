@@ -91,14 +91,14 @@ class Stamper:
             status = os.lstat(location)
         except OSError:
             return ABSENT
-        stamp = self._of_status(status)
+        stamp = self.of_status(status)
         if stamp == DOUBT or not stat.S_ISLNK(status.st_mode):
             return stamp
         try:
             status = os.stat(location)
         except OSError:
             return stamp & ~1
-        target = ABSENT if stat.S_ISDIR(status.st_mode) else self._of_status(status)
+        target = ABSENT if stat.S_ISDIR(status.st_mode) else self.of_status(status)
         return DOUBT if target == DOUBT else hash((stamp, target)) & ~1
 
     def scan(self, folder: str) -> tuple[int, list[str] | None]:
@@ -112,7 +112,7 @@ class Stamper:
         names_half = crc32("\0".join(["", *names, ""]).encode(errors="surrogatepass")) - 2**31
         return names_half << 32 | status_half, names
 
-    def _of_status(self, status: os.stat_result) -> int:
+    def of_status(self, status: os.stat_result) -> int:
         now = time.time_ns()
         for moment in (status.st_mtime_ns, status.st_ctime_ns):
             tick = _FINE_TICK if moment % _SECOND else _COARSE_TICK

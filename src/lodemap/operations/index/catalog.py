@@ -1,6 +1,7 @@
 from lodemap.index import cache
+from lodemap.memory.times import format_time
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, Row, moment
+from lodemap.operations.rows import Answer, Row
 
 
 class IndexRow(Row, kw_only=True):
@@ -48,7 +49,7 @@ def catalog() -> Catalog:
             RunRow(
                 root=root,
                 revision=run.revision,
-                time=moment(run.time),
+                time=format_time(run.time),
                 trigger=run.trigger,
                 changed=run.changed,
                 parsed=run.parsed,

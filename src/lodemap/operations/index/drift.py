@@ -4,8 +4,9 @@ from msgspec import Meta
 
 from lodemap.index.ledger import Entry, Ledger
 from lodemap.index.view import Index
+from lodemap.memory.times import format_time
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, FileRow, moment
+from lodemap.operations.rows import Answer, FileRow
 
 EntryNumber = Annotated[int, Meta(ge=0, le=10**15)]
 
@@ -60,7 +61,7 @@ def _row(entry: Entry) -> DriftRow:
         entry=entry.id,
         change=entry.change.change,
         revision=entry.revision,
-        time=moment(entry.time),
+        time=format_time(entry.time),
         added=symbols.added,
         modified=symbols.modified,
         removed=symbols.removed,

@@ -27,16 +27,17 @@ from lodemap.model.errors import UnavailableError, UsageError
 from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use, symbol_id
 from lodemap.model.files import Role
 from lodemap.model.links import Rule
+from lodemap.operations.memory.unasked import Informed, with_memory
 from lodemap.operations.navigate import shared
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, BodyRow, FileRow, LinkRow, NoSuchTarget, Row, SiteRow, SymbolRow
+from lodemap.operations.rows import BodyRow, FileRow, LinkRow, NoSuchTarget, Row, SiteRow, SymbolRow
 
 MAX_TARGETS: Final = 20
 MAX_QUOTED_LINES: Final = 150
 """A longer type or file is given as its members."""
 _SAMPLE: Final = 8
 """How many tests, and how many possible callers, each target shows."""
-_PARTS_TO_COME: Final = ("history", "health", "notes", "specs")
+_PARTS_TO_COME: Final = ("history", "health", "specs")
 _TARGETS_TO_COME: Final = ("component:", "change:")
 _WORD: Final = re.compile(r"\w+")
 _ALIAS: Final = re.compile(r"\bas (\w+)")
@@ -62,7 +63,7 @@ class UsedName(Row, kw_only=True):
     uses: int
 
 
-class Context(Answer, kw_only=True):
+class Context(Informed, kw_only=True):
     symbol: SymbolRow | None = None
     symbols: list[SymbolRow] = []
     """Stands in for `symbol` where there are several targets."""
@@ -101,7 +102,11 @@ def context(index: Index, target: list[str], *, include: list[str] | None = None
     """
     asked = list(dict.fromkeys(one.strip() for one in target))
     _check(asked, include or [])
-    return _merged([_card(index, one, "body" in (include or []), len(asked) > 1) for one in asked])
+    cards = [_card(index, one, "body" in (include or []), len(asked) > 1) for one in asked]
+    subjects = [card.symbol.id for card in cards if card.symbol] + [
+        row.path for card in cards for row in card.files
+    ]
+    return with_memory(index, _merged(cards), subjects)
 
 
 def _check(asked: list[str], include: list[str]) -> None:
@@ -110,7 +115,8 @@ def _check(asked: list[str], include: list[str]) -> None:
     for part in include:
         if part in _PARTS_TO_COME:
             raise UnavailableError(f"include: this version has no `{part}` block. It has `body`.")
-        if part != "body":
+        # Notes always come, so asking for them does no harm.
+        if part not in ("body", "notes"):
             raise UsageError(f"include: expected `body`, but got {part[:60]!r}")
     for one in asked:
         if one.startswith(_TARGETS_TO_COME) and "::" not in one:

@@ -12,10 +12,11 @@ from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
 from lodemap.model.facts import Use
+from lodemap.operations.memory.unasked import Informed, with_memory
 from lodemap.operations.navigate import shared
 from lodemap.operations.navigate.flow_shapes import StepRow, StopRow, narrowing
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, FileRow, LinkRow, SymbolRow
+from lodemap.operations.rows import FileRow, LinkRow, SymbolRow
 
 FURTHER_FOR_TESTS: Final = 3
 """How many steps past the depth to look, if no test is within it."""
@@ -33,7 +34,7 @@ class TestFile(FileRow, frozen=True, kw_only=True):
     """The nearest of its symbols that are reached."""
 
 
-class Impact(Answer, frozen=True, kw_only=True):
+class Impact(Informed, frozen=True, kw_only=True):
     symbol: SymbolRow | None = None
     symbols: list[SymbolRow] = []
     """Stands in for `symbol` where there are several targets."""
@@ -85,7 +86,7 @@ def impact(
         tests, test_notes = _distant_tests(index, changed, reach, depth, proven_only)
     quoter = shared.Quoter(index)
     rows = [shared.symbol_row(symbol) for symbol in asked]
-    return Impact(
+    answer = Impact(
         symbol=rows[0] if len(rows) == 1 else None,
         symbols=rows if len(rows) > 1 else [],
         flow=flow,
@@ -102,6 +103,9 @@ def impact(
             *test_notes,
             *_limits(index, reach, depth),
         ),
+    )
+    return with_memory(
+        index, answer, [symbol.id for symbol in asked], files=[row.path for row in answer.files]
     )
 
 

@@ -14,6 +14,7 @@ from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import FUNCTION_KINDS
 from lodemap.model.files import Role
+from lodemap.operations.memory.unasked import Informed, with_memory
 from lodemap.operations.navigate.shared import (
     Quoter,
     brief_row,
@@ -24,7 +25,7 @@ from lodemap.operations.navigate.shared import (
     symbol_row,
 )
 from lodemap.operations.registry import Effect, operation
-from lodemap.operations.rows import Answer, CodeRow, FileRow, LinkRow, SymbolRow
+from lodemap.operations.rows import CodeRow, FileRow, LinkRow, SymbolRow
 
 _QUOTED_HITS: Final = 6
 _CODE_BYTES: Final = 8000
@@ -38,7 +39,7 @@ _NEIGHBOURS: Final = 5
 _NO_MATCH: Final = "No word of the task occurs here. Try the terms that the code itself would use."
 
 
-class Orientation(Answer, kw_only=True):
+class Orientation(Informed, kw_only=True):
     files: list[FileRow]
     symbols: list[SymbolRow]
     code: tuple[CodeRow, ...] = ()
@@ -58,6 +59,15 @@ def orient(index: Index, task: str, *, lean: bool = False, limit: int = 8) -> Or
     Example:
         lodemap orient "the cart total is wrong at checkout"
     """
+    found = _orientation(index, task, lean, limit)
+    if lean:
+        return found
+    return with_memory(
+        index, found, [row.id for row in found.symbols], task, [row.path for row in found.files]
+    )
+
+
+def _orientation(index: Index, task: str, lean: bool, limit: int) -> Orientation:
     query = parse(task)
     ranking = hybrid_rank(index, query)
     limits = (*query.limits, *ranking.limits)

@@ -124,7 +124,9 @@ def _as_object(arguments: Any) -> dict[str, Any] | None:
 
 
 def _tool(operation: Operation) -> dict[str, Any]:
-    properties = {parameter.name: _schema(parameter) for parameter in operation.parameters}
+    # Every conversation pays for a default tool, so its rarer arguments are left for `more` to show.
+    listed = [each for each in operation.parameters if not (each.group and operation.name in STARRED)]
+    properties = {parameter.name: _schema(parameter) for parameter in listed}
     schema: dict[str, Any] = {"type": "object", "properties": properties}
     if required := [parameter.name for parameter in operation.parameters if parameter.required]:
         schema["required"] = required

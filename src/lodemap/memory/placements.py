@@ -1,0 +1,95 @@
+"""Where the code of each note's anchors is now. The catalog keeps this, and only changes are looked into."""
+
+from collections.abc import Iterable, Sequence
+from typing import Final
+
+from msgspec import msgpack
+
+from lodemap.index.database import writing
+from lodemap.index.state import load_state
+from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.memory.catalog import Held, unpacked
+from lodemap.memory.note import Note
+from lodemap.memory.notebook import Notebook
+from lodemap.memory.scopes import kind_of
+from lodemap.model.anchors import Placement
+
+_ORPHANS: Final = ""
+"""The path of anchors that are nowhere. Any change may bring them back."""
+
+
+class Placements:
+    def __init__(self, notebook: Notebook, index: Index) -> None:
+        self._notebook, self._index, self._db = notebook, index, notebook.catalog.db
+        state = load_state(index.db)
+        # Committing changes no file, but gives a carried anchor a history to follow.
+        stamp = state.born if state else 0, index.revision, index.repository.head()
+        if notebook.catalog.get("placed", tuple[int, int, str]) != stamp or self._waiting("LIMIT 1"):
+            with writing(self._db):
+                if notebook.catalog.get("placed", tuple[int, int, str]) != stamp:
+                    self._forget_changed()
+                self._place(self._waiting())
+                notebook.catalog.put("placed", stamp)
+
+    def of(self, held: Held) -> list[Placement]:
+        """List one for each anchor, or none if the note's code is in another repository."""
+        sql = "SELECT placement FROM anchors WHERE note = ? AND placement IS NOT NULL ORDER BY number"
+        return [unpacked(placement, Placement) for (placement,) in self._db.execute(sql, (held.number,))]
+
+    def in_files(self, paths: Iterable[str]) -> list[tuple[str, int]]:
+        """List what is anchored to in these files: its id, and the number of the note."""
+        sql = f"SELECT target, note FROM anchors WHERE path {IN_LIST}"
+        return self._notebook.catalog.rows(sql, listed(paths))
+
+    def orphans(self) -> list[int]:
+        """List the numbers of the notes that have lost an anchor."""
+        sql = "SELECT DISTINCT note FROM anchors WHERE path = ?"
+        return [note for (note,) in self._db.execute(sql, (_ORPHANS,))]
+
+    def _waiting(self, limit: str = "") -> list[Held]:
+        unplaced = "SELECT note FROM anchors WHERE path IS NULL"
+        scopes = listed(self._notebook.scopes.ranks)
+        return list(
+            self._notebook.catalog.held(f"WHERE id IN ({unplaced}) AND +scope {IN_LIST} {limit}", scopes)
+        )
+
+    def _forget_changed(self) -> None:
+        placed = dict(self._notebook.catalog.rows("SELECT path, digest FROM placed_files"))
+        digests = self._digests(placed)
+        changed = listed(path for path, digest in placed.items() if digests.get(path) != digest)
+        self._db.execute(f"DELETE FROM placed_files WHERE path {IN_LIST}", (changed,))
+        stale = f"first_path {IN_LIST} OR path {IN_LIST} OR path = ?"
+        forget = f"UPDATE anchors SET path = NULL, placement = NULL WHERE {stale}"
+        self._db.execute(forget, (changed, changed, _ORPHANS))
+
+    def _place(self, waiting: Sequence[Held]) -> None:
+        update = "UPDATE anchors SET path = ?, target = ?, placement = ? WHERE note = ? AND number = ?"
+        anchors = []
+        for held in waiting:
+            for number, anchor in enumerate(held.note.anchors):
+                if self._is_from_here(held.note):
+                    anchors.append((held.number, number, anchor))
+                else:
+                    self._db.execute(update, ("/elsewhere", "", None, held.number, number))
+        if not anchors:
+            return
+        # Loaded here because it brings in the parsers, and most questions find every anchor placed.
+        from lodemap.memory.anchors import Anchors
+
+        paths = set()
+        placements = Anchors(self._index).place([anchor for _, _, anchor in anchors])
+        for (note, number, anchor), placement in zip(anchors, placements, strict=True):
+            path = placement.target.partition("::")[0]
+            paths |= {path, anchor.target.partition("::")[0]}
+            self._db.execute(update, (path, placement.target, msgpack.encode(placement), note, number))
+        digests = self._digests(paths)
+        rows = ((path, digests.get(path)) for path in paths)
+        self._db.executemany("INSERT OR REPLACE INTO placed_files VALUES (?, ?)", rows)
+
+    def _is_from_here(self, note: Note) -> bool:
+        """A project or global note also applies in repositories that never had its code."""
+        is_wide = kind_of(note.scope) in ("project", "global")
+        return not is_wide or note.origin_repo in ("", *self._notebook.scopes.names)
+
+    def _digests(self, paths: Iterable[str]) -> dict[str, bytes]:
+        return dict(self._index.rows(f"SELECT path, digest FROM files WHERE path {IN_LIST}", listed(paths)))
