@@ -163,3 +163,8 @@ def test_bad_claims_are_refused(repo):
     for claim in "likes post tax", "calls post", "exists post tax", "extends post Cart":
         with pytest.raises(UsageError):
             repo.ask("verify", *claim.split())
+
+
+def test_a_decision_that_nobody_recorded_is_unverifiable(repo):
+    assert repo.ask("verify", kind="decision-current", subject="3f9a1c2e")["verdict"] == "unverifiable"
+    assert "takes none" in repo.run("verify", "decision-current", "3f9a1c2e", "other")

@@ -8,15 +8,20 @@ from lodemap.analysis.claims import Outcome
 from lodemap.analysis.doubts import Doubt
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import IN_LIST, Index, listed
+from lodemap.memory.decisions.currency import currency
+from lodemap.memory.decisions.loading import load
+from lodemap.memory.decisions.ties import tied
 from lodemap.model.errors import UnavailableError, UsageError
 from lodemap.model.facts import CLASS_KINDS
 from lodemap.model.links import Tier
+from lodemap.operations.memory.decision_rows import DecisionRow, row_fields, status_site
 from lodemap.operations.navigate import shared
 from lodemap.operations.navigate.hops import hop_row
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, FileRow, LinkRow, NoSuchTarget, SiteRow, SymbolRow
 
-_KINDS: Final = ("calls", "reaches", "impacts", "imports", "extends", "exists")
+_KINDS: Final = ("calls", "reaches", "impacts", "imports", "extends", "exists", "decision-current")
+_WITHOUT_OBJECT: Final = {"exists": "Cart.total", "decision-current": "3f9a1c2e"}
 _KINDS_TO_COME: Final = ("dead", "safe-to-change")
 _SHOWN_DOUBTS: Final = 5
 
@@ -34,6 +39,8 @@ class Verification(Answer, kw_only=True):
     doubts: Sequence[DoubtRow] = ()
     checked: Sequence[SymbolRow] = ()
     """The code in which nothing was found."""
+    successors: Sequence[DecisionRow] = ()
+    """The decisions that bind in place of the subject."""
 
 
 @operation(Effect.READ)
@@ -44,14 +51,18 @@ def verify(index: Index, kind: str, subject: str, object: str = "") -> Verificat
 
     Args:
         kind: `calls`, `reaches` (through other calls), `impacts` (a change to the subject can break the
-            object), `imports`, `extends` (at any distance), or `exists`, which takes no object.
-        subject: A name such as `checkout`, an id, `path:line` or a file.
+            object), `imports`, `extends` (at any distance), or with no object, `exists` and
+            `decision-current` (it still binds).
+        subject: A name such as `checkout`, an id, `path:line` or a file; or a decision's id.
         object: The same, and for `imports` also a folder or `package:NAME`.
 
     Example:
         lodemap verify calls checkout Cart.total
     """
+    kind = kind.replace("_", "-")
     _check(kind, subject, object)
+    if kind == "decision-current":
+        return _decision_current(index, subject.strip())
     if kind == "exists":
         return _exists(index, subject.strip())
     if kind == "imports":
@@ -76,17 +87,18 @@ def verify(index: Index, kind: str, subject: str, object: str = "") -> Verificat
 
 
 def _check(kind: str, subject: str, object: str) -> None:
-    if kind.replace("_", "-") in _KINDS_TO_COME:
+    if kind in _KINDS_TO_COME:
         raise UnavailableError(
             f"This version cannot verify `{kind}`. `references` lists all uses of a symbol."
         )
     if kind not in _KINDS:
         raise UsageError(f"kind: expected one of {', '.join(_KINDS)}, but got {kind[:40]!r}")
+    example = _WITHOUT_OBJECT.get(kind, "Cart.total")
     if not subject.strip():
-        raise UsageError("subject: expected a name such as Cart.total, but got none")
-    if kind == "exists" and object:
-        raise UsageError("object: `exists` takes none, as in: verify exists Cart.total")
-    if kind != "exists" and not object.strip():
+        raise UsageError(f"subject: expected a name such as {example}, but got none")
+    if kind in _WITHOUT_OBJECT and object:
+        raise UsageError(f"object: `{kind}` takes none, as in: verify {kind} {example}")
+    if kind not in _WITHOUT_OBJECT and not object.strip():
         raise UsageError(f"object: `{kind}` needs one, as in: verify {kind} SUBJECT OBJECT")
 
 
@@ -153,6 +165,19 @@ def _exists(index: Index, subject: str) -> Verification:
     similar = [symbol.id for symbol in targets.nearest(index, subject)]
     limits = (f"The nearest names are {shared.some_of(similar)}.",) if similar else ()
     return _judge(index, claim, Outcome(doubts=list(claims.existence_doubts(index, subject))), limits=limits)
+
+
+def _decision_current(index: Index, name: str) -> Verification:
+    log = load(index)
+    found = currency(index, log, name)
+    return Verification(
+        verdict=found.verdict,
+        claim=f"{name[:200]} is current",
+        reason=found.reason,
+        evidence=tuple(status_site(index, one) for one in found.cited),
+        successors=tuple(DecisionRow(**row_fields(one)) for one in tied(index, found.successors)),
+        limits=log.problems(),
+    )
 
 
 def _outside_base(index: Index, subjects: list[Symbol], base: str) -> Verification | None:
