@@ -33,7 +33,7 @@ _STATUS_WORDS: Final = {
 _OPENING: Final = r"\W*(?:status\s*:\W*)?(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
 _SUPERSEDED_BY: Final = re.compile(rf"{_OPENING}(?:super[sc]eded|replaced)[-_ ]by\b(.*)", re.I)
 _SUPERSEDES: Final = re.compile(rf"{_OPENING}(?:super[sc]edes|replaces)\b(.*)", re.I)
-_CLAUSE_END: Final = re.compile(r"(?:(?<!\d)\.|[,;(]) ?(?=super[sc]ede|replace[sd]|amend|see\b|relat)", re.I)
+_CLAUSE_END: Final = re.compile(r"[.,;(] ?(?=super[sc]ede|replace[sd]|amend|see\b|relat)", re.I)
 _LINK: Final = re.compile(r"\]\(([^()\s]+)\)")
 _REFERENCE: Final = re.compile(r"^\W*(\d+)\b|\badr[-_ #]?(\d+)", re.I)
 _ABOUT_ITSELF: Final = (
@@ -69,7 +69,7 @@ class _Heading(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return re.sub(r"^[\W\d]+|\W+$", "", self.text).lower()
+        return re.sub(r"^[\W\d]+|\W+$", "", self.text[:100]).lower()
 
 
 def parse(path: str, data: bytes) -> Decision | None:

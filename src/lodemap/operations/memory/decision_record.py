@@ -17,7 +17,7 @@ from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer
 
 _LONGEST_TITLE: Final = 200
-_MOST_CONSTRAINTS: Final = 50
+_RULE: Final = re.compile(r"^[ \t]*(?:[-*+] +)?(\S.*)", re.MULTILINE)
 _PATH: Final = re.compile(r"[^:]*[/\\][^:]*")
 
 
@@ -36,7 +36,7 @@ def decision_record(
     consequences: str = "",
     anchor: list[str] | None = None,
     requirement: str = "",
-    constraints: list[str] | None = None,
+    constraints: str = "",
     supersedes: list[str] | None = None,
 ) -> Recorded:
     """Record a design decision as a draft in `.lodemap/decisions/`, best before the code is written.
@@ -50,7 +50,7 @@ def decision_record(
         anchor: The symbols, files and folders that it is about. A file that is yet to be written needs
             a `/` in its path, as in `./cache.py`.
         requirement: A sentence for the specification, such as "The system SHALL round half up".
-        constraints: Rules that the code must keep.
+        constraints: Rules that the code must keep, one a line.
         supersedes: The decisions or ADRs that it replaces, once it is approved.
 
     Example:
@@ -59,12 +59,8 @@ def decision_record(
     for argument, text in (("title", title), ("rationale", rationale)):
         if not storable(argument, text):
             raise UsageError(f"{argument}: expected some text, but got none")
-    for argument, values, most in (
-        ("anchor", anchor, MAX_ANCHORS),
-        ("constraints", constraints, _MOST_CONSTRAINTS),
-    ):
-        if len(values or ()) > most:
-            raise UsageError(f"{argument}: expected at most {most}, but got {len(values or ())}")
+    if len(anchor or ()) > MAX_ANCHORS:
+        raise UsageError(f"anchor: expected at most {MAX_ANCHORS}, but got {len(anchor or ())}")
     code, planned, folders = _sorted_out(index, anchor or ())
     with editing.editing(index) as log:
         draft = Decision(
@@ -75,7 +71,7 @@ def decision_record(
             rationale=storable("rationale", rationale),
             consequences=storable("consequences", consequences),
             requirement=storable("requirement", requirement),
-            constraints=tuple(filter(None, (storable_line("constraints", one) for one in constraints or ()))),
+            constraints=tuple(_RULE.findall(storable("constraints", constraints))),
             anchors=tuple(map(Anchors(index).tie, code)),
             planned=planned,
             folders=folders,

@@ -1,17 +1,21 @@
 """The decisions that other answers bring up unasked."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from textwrap import shorten
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from lodemap.index.view import Index
-from lodemap.memory.cutoff import Cutoff
-from lodemap.memory.decisions.loading import load
-from lodemap.memory.decisions.record import Decision
-from lodemap.memory.decisions.ties import Tied, bearing_on, tied
+from lodemap.memory.decisions.sources import all_paths
 from lodemap.operations.memory.note_rows import AnchoredRow, standing
 from lodemap.operations.navigate.shared import excerpt
 from lodemap.operations.rows import SiteRow
+
+if TYPE_CHECKING:
+    from lodemap.memory.cutoff import Cutoff
+    from lodemap.memory.decisions.record import Decision
+    from lodemap.memory.decisions.ties import Tied
 
 _GIST: Final = 200
 _SHOWN_TARGETS: Final = 5
@@ -29,11 +33,17 @@ def decisions_about(
 
     With neither, all are listed. One whose code is all gone never is.
     """
+    if not all_paths(index):
+        return []
+    # Loaded here because most repositories have no decisions, and every `orient` would pay for it.
+    from lodemap.memory.decisions.loading import load
+    from lodemap.memory.decisions.ties import bearing_on, tied
+
     log = load(index)
     if cutoff:
         log = log.without(cutoff.precedes)
     binding = tied(index, [one for one in log.decisions if log.binds(one)])
-    return [DecisionRow(**row_fields(one)) for one in bearing_on(binding, targets, task)] if binding else []
+    return [DecisionRow(**row_fields(one)) for one in bearing_on(binding, targets, task)]
 
 
 def row_fields(one: Tied, *, is_whole: bool = False) -> dict[str, Any]:
