@@ -100,7 +100,7 @@ def _retied(index: Index, decision: Decision) -> Decision:
         old if replace(new, commit=old.commit) == old else new
         for old, new in zip(decision.anchors, kept, strict=True)
     ]
-    built = [path for path in decision.planned if index.file(path)]
+    built = [path for path in decision.planned if (file := index.file(path)) and not file.skipped]
     return replace(
         decision,
         anchors=(*kept, *map(anchors.tie, built)),
