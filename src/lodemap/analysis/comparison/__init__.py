@@ -1,1 +1,1 @@
-"""What differs between two revisions, symbol by symbol."""
+"""What differs between two revisions, symbol by symbol. Start with `revisions.compare`."""

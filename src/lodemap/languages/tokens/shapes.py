@@ -53,6 +53,8 @@ class Shape(Struct, frozen=True):
     own: list[bytes]
     """The body without the members of a type."""
     weight: Weight
+    body_start: int = 0
+    """Where the body is among the tokens of the file."""
 
     def fingerprint(self) -> Fingerprint:
         return Fingerprint(_hash(self.head + self.body), _hash(self.head)[:8], _hash(self.own), self.weight)
@@ -84,7 +86,9 @@ def shapes_of(
         cut = _body_start(tokens, span, max(name, 0), one.kind)
         body = texts[cut:]
         own = body if one.kind in _HAS_CODE else _without(body, span.start + cut, members[one.id])
-        shapes[one.id] = Shape(texts[:cut], body, own, _weight(body, one.kind in _HAS_VALUE))
+        shapes[one.id] = Shape(
+            texts[:cut], body, own, _weight(body, one.kind in _HAS_VALUE), span.start + cut
+        )
     return shapes
 
 

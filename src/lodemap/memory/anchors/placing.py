@@ -1,40 +1,127 @@
-"""Where an anchor's code is today."""
+"""Where an anchor's code is today. To call it orphaned is always better than to pick the wrong symbol."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Final
 
-from lodemap.analysis.comparison.versions import Version
+from msgspec.structs import replace
+
+from lodemap.analysis.comparison.changes import Side, without_ordinals
 from lodemap.index.memo import Memo
 from lodemap.index.view import Index
 from lodemap.languages.tokens import VERSION
+from lodemap.memory.anchors.history import History, Trail
+from lodemap.memory.anchors.present import Present, last_name, stamp
+from lodemap.memory.anchors.wording import describe
 from lodemap.model.anchors import Anchor, Freshness, Placement
 from lodemap.model.errors import UsageError
+from lodemap.repo.git import GitError
+
+_MOST_CANDIDATES: Final = 5
+_COMMIT_DIGITS: Final = 12
+_TOO_MANY: Final = "many"
 
 
 class Anchors:
     def __init__(self, index: Index) -> None:
-        self._index = index
         self._memo = Memo(index.places)
-
-    def _code(self, target: str) -> str:
-        path, _, local_id = target.partition("::")
-        version = Version.indexed(self._index, self._memo, path)
-        found = version.fingerprints.get(local_id) if version else None
-        self._memo.save()
-        return f"{VERSION}-{found.code}" if found else ""
+        self._present = Present(index, self._memo)
+        self._history = History(index, self._memo, self._present)
 
     def tie(self, symbol_id_or_path: str) -> Anchor:
-        if not (code := self._code(symbol_id_or_path)):
-            raise UsageError(f"{symbol_id_or_path} is not an indexed symbol or text file")
-        return Anchor(symbol_id_or_path, self._index.repository.head(), code)
+        """Record a symbol or a text file as it is in the working tree."""
+        try:
+            if not (side := self._present.side(symbol_id_or_path)):
+                raise UsageError(f"{symbol_id_or_path} is not an indexed symbol or text file")
+            signature = side.fingerprint.signature if side.local_id else ""
+            commit = self._history.head[:_COMMIT_DIGITS]
+            anchor = Anchor(side.id, commit, stamp(side), signature, self._present.clue(side))
+            is_unique = self._present.twins(anchor) == [side.id]
+            return replace(anchor, clue=anchor.clue if is_unique else "", namesake=self._namesake(side))
+        finally:
+            self._memo.save()
 
     def place(self, anchors: Sequence[Anchor]) -> list[Placement]:
-        return [self._place(anchor) for anchor in anchors]
+        try:
+            # In this order, each file is read once.
+            placed = {one: self._place(one) for one in sorted(set(anchors), key=lambda one: one.target)}
+        finally:
+            self._memo.save()
+        return [placed[anchor] for anchor in anchors]
+
+    def _namesake(self, side: Side) -> str:
+        copies = self._present.copies(side.id, stamp(side))
+        overloads = [one.id for one in self._present.overloads(side.id)]
+        others = overloads + ([_TOO_MANY] if copies is None else copies)
+        return next((one for one in others if one != side.id), "")
 
     def _place(self, anchor: Anchor) -> Placement:
-        if not (code := self._code(anchor.target)):
-            return Placement(Freshness.ORPHANED, changes=("removed",))
-        if code == anchor.code:
+        now = self._present.side(anchor.target)
+        if now and stamp(now) == anchor.code:
             return Placement(Freshness.FRESH, anchor.target)
-        return Placement(
-            Freshness.DRIFTED, anchor.target, ("code changed" if anchor.code else "no baseline",)
+        if not anchor.code.startswith(f"{VERSION}-"):
+            found = Placement(Freshness.DRIFTED, anchor.target, ("no baseline",))
+            return found if now else self._orphan(anchor, "not found")
+        try:
+            trail = self._history.follow(anchor)
+        except GitError:
+            # A partial or damaged clone is as good as one without that history.
+            trail = None
+        return self._by_trail(anchor, trail) if trail else self._by_fingerprint(anchor)
+
+    def _by_trail(self, anchor: Anchor, trail: Trail) -> Placement:
+        if not trail.lost and (side := self._present.side(trail.target)):
+            return self._found(anchor, side, trail.baseline)
+        # A move may take two commits, one that copies and one that removes.
+        copies = self._present.copies(anchor.target, anchor.code) if anchor.clue else None
+        if copies and len(copies) == 1 and (side := self._present.side(copies[0])):
+            return self._found(anchor, side)
+        reason = f"removed in {trail.lost}" if trail.lost else "no longer indexed"
+        return self._orphan(replace(anchor, target=trail.target), reason, trail.candidates)
+
+    def _by_fingerprint(self, anchor: Anchor) -> Placement:
+        present = self._present
+        overloads = present.overloads(anchor.target)
+        equal = [side.id for side in overloads if stamp(side) == anchor.code] or present.twins(anchor) or []
+        if not (equal or overloads or anchor.namesake):
+            equal = present.copies(anchor.target, anchor.code) or []
+        if len(equal) == 1 and (side := present.side(equal[0])):
+            return self._found(anchor, side)
+        had_overloads = without_ordinals(anchor.namesake) == without_ordinals(anchor.target)
+        if had_overloads or len(overloads) > 1:
+            overloads = [side for side in overloads if side.fingerprint.signature == anchor.signature]
+        if len(overloads) == 1:
+            return self._found(anchor, overloads[0])
+        return self._orphan(anchor, "several symbols have its code" if equal else "not found")
+
+    def _found(self, anchor: Anchor, side: Side, baseline: str = "") -> Placement:
+        carried = _carried(anchor.target, side.id)
+        if stamp(side) == anchor.code:
+            return Placement(Freshness.FRESH, side.id, carried=carried)
+        changes = self._memo.once(
+            ("changes", anchor, baseline, side.id, stamp(side)),
+            tuple[str, ...],
+            lambda: describe(anchor, self._history.side(anchor.target, baseline), side),
         )
+        return Placement(Freshness.DRIFTED, side.id, changes, carried)
+
+    def _orphan(self, anchor: Anchor, reason: str, likely: Iterable[str] = ()) -> Placement:
+        present = self._present
+        found = [
+            *(present.twins(anchor) or ()),
+            *filter(present.side, likely),
+            *present.named_like(anchor.target),
+        ]
+        candidates = tuple(dict.fromkeys(found))[:_MOST_CANDIDATES]
+        return Placement(Freshness.ORPHANED, changes=(reason,), candidates=candidates)
+
+
+def _carried(old: str, new: str) -> str:
+    (old_place, old_name), (new_place, new_name) = _place_and_name(old), _place_and_name(new)
+    if old_place != new_place:
+        return "moved" if old_name == new_name else "renamed and moved"
+    return "renamed" if old != new else ""
+
+
+def _place_and_name(target: str) -> tuple[str, str]:
+    name = last_name(target)
+    return without_ordinals(target).removesuffix(name), name
