@@ -243,9 +243,22 @@ def test_a_draft_about_a_folder_is_backed_by_a_change_in_it(shop):
     shop.replace("shop/cart.py", "\n", "\r\n")
     assert shown(shop, decision)["backed"] is False
     shop.replace("shop/mail.py", "return to", "return None")
-    (shop.root / "shop/cart.py").rename(shop.root / "shop/basket.py")
-    changes = ["shop/basket.py: created", "shop/mail.py: edited", "shop/cart.py: removed"]
-    assert shown(shop, decision)["changes"] == changes
+    shop.save("shop/log.txt", b"sold\n")
+    assert shown(shop, decision)["changes"] == ["shop/log.txt: added", "shop/mail.py::send: body"]
+
+
+def test_a_draft_is_backed_by_the_edit_that_it_was_recorded_after(shop):
+    shop.replace("shop/cart.py", "discount, 2)", "discount)")
+    [change] = shown(shop, record(shop, "Round to cents", anchor=["Cart"]))["changes"]
+    assert change == "shop/cart.py::Cart.total: body (before the recording)"
+    assert shown(shop, record(shop, "Clear in place", anchor=["Cart.clear"]))["backed"] is False
+
+
+def test_a_draft_outlives_its_commit(shop):
+    decision = record(shop, "Log every sale", anchor=["shop/", "send"])
+    shop.replace(shown(shop, decision)["source"], shop.git("rev-parse", "HEAD").strip(), "a" * 40)
+    shop.replace("shop/mail.py", "return to", "return None")
+    assert shown(shop, decision)["backed"] is True
 
 
 def test_a_planned_file_that_is_no_text_does_not_stop_an_approval(shop):

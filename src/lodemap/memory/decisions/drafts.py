@@ -1,34 +1,33 @@
 """Whether the code bears a draft out. It shows that the code moved, not that it does what was said."""
 
-import hashlib
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Final
 
-from lodemap.analysis.targets import files_below
+from lodemap.analysis.comparison.changes import Change
+from lodemap.analysis.comparison.revisions import compare_files
+from lodemap.index.memo import Memo
 from lodemap.index.view import Index
 from lodemap.memory.decisions.loading import load
 from lodemap.memory.decisions.record import Decision, Status
-from lodemap.memory.decisions.ties import Tied, tied
+from lodemap.memory.decisions.ties import Tied, covers, tied
 from lodemap.model.anchors import Freshness
 from lodemap.model.findings import Evidence, Finding, Severity
 from lodemap.repo.git import GitError, run_git
-from lodemap.repo.names import disk_name, stored_name
+from lodemap.repo.revisions import Uncommitted, differences
 
 _COMMIT: Final = re.compile(r"[0-9a-f]{7,64}")
-_ENTRY: Final = re.compile(r"\d+ blob (\w+)\t([^\0]+)")
 _SHOWN_CHANGES: Final = 20
 _SHOWN_COMMITS: Final = 3
 
 
 def backing(index: Index, draft: Tied) -> list[Evidence]:
-    """List how the code that a draft names has changed since it was recorded."""
+    """List how the code that a draft names has changed since it was recorded, or was changing then."""
     changes = [
         *_of_anchors(index, draft),
         *_of_planned(index, draft.decision),
-        *_of_folders(index, draft.decision),
+        *_of_diff(index, draft),
     ]
     shown, rest = changes[:_SHOWN_CHANGES], len(changes) - _SHOWN_CHANGES
     more = [Evidence(f"{rest} more changes")] if rest > 0 else []
@@ -72,40 +71,40 @@ def _of_planned(index: Index, draft: Decision) -> Iterator[Evidence]:
             yield Evidence(f"{path}: created", path)
 
 
-def _of_folders(index: Index, draft: Decision) -> Iterator[Evidence]:
-    """A folder has no fingerprint, so its files are compared with the commit that was checked out."""
-    if not draft.folders or (before := _blobs(index, draft)) is None:
-        return
-    for file in (file for folder in draft.folders for file in files_below(index, folder) if not file.skipped):
-        if file.path not in before:
-            yield Evidence(f"{file.path}: created", file.path)
-        elif not _is_blob(index.raw(file.path), before[file.path]):
-            yield Evidence(f"{file.path}: edited", file.path)
-    gone = (path for path in before if not os.path.lexists(index.repository.root / disk_name(path)))
-    yield from (Evidence(f"{path}: removed", path) for path in gone)
+def _of_diff(index: Index, draft: Tied) -> Iterator[Evidence]:
+    """Compare with the commit that was checked out, for what the anchors cannot show.
+
+    A folder has no fingerprint, and an anchor knows nothing of edits that were made before it was tied.
+    """
+    folders = draft.decision.folders
+    fresh = [one.target for one in draft.placements if one.freshness == Freshness.FRESH and not one.carried]
+    for change in _changes(index, draft.decision.commit, [*folders, *fresh]):
+        if side := change.new or change.old:
+            text = f"{side.id}: {', '.join(change.kinds)}"
+            if any(covers(folder, side.id) for folder in folders):
+                yield Evidence(text, side.version.path)
+            elif any(covers(target, side.id) for target in fresh):
+                yield Evidence(f"{text} (before the recording)", side.version.path)
 
 
-def _blobs(index: Index, draft: Decision) -> dict[str, str] | None:
-    """Give git's id of each file that the folders had, or None if the commit is not to be had."""
-    if index.repository.git_dir and _COMMIT.fullmatch(draft.commit):
-        with suppress(GitError):
-            command = "--literal-pathspecs", "ls-tree", "-r", "-z", draft.commit, "--", *draft.folders
-            entries = _ENTRY.findall(os.fsdecode(run_git(index.repository.root, *command)))
-            return {stored_name(path): blob for blob, path in entries}
-    return None
-
-
-def _is_blob(data: bytes, blob: str) -> bool:
-    """Hash as git does. Asking git would have it run the filters that the repository configures."""
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
-    forms = data, data.replace(b"\r\n", b"\n")
-    return any(
-        hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms
-    )
+def _changes(index: Index, commit: str, targets: Sequence[str]) -> list[Change]:
+    """Read only the files of the targets. A rebase or a shallow clone may have lost the commit."""
+    if not (targets and index.repository.git_dir and _COMMIT.fullmatch(commit)):
+        return []
+    places, memo = {target.partition("::")[0] for target in targets}, Memo(index.places)
+    try:
+        files = differences(index.repository.root, commit, Uncommitted.WORKING_TREE)
+        near = {path: one for path, one in files.items() if any(covers(place, path) for place in places)}
+        comparison = compare_files(index, memo, near)
+        return [change for change in (*comparison.files, *comparison.symbols) if change.kinds]
+    except GitError:
+        return []
+    finally:
+        memo.save()
 
 
 def _commits(index: Index, draft: Decision, paths: Sequence[str]) -> list[Evidence]:
-    """Name the commits that touched the changed files. A rebase or a shallow clone may have lost them."""
+    """Name the commits that touched the changed files."""
     if paths and index.repository.git_dir and _COMMIT.fullmatch(draft.commit):
         command = "--literal-pathspecs", "log", "--no-show-signature", f"-{_SHOWN_COMMITS}", "--format=%h %s"
         with suppress(GitError):

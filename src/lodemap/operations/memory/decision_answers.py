@@ -23,7 +23,7 @@ class StatusRow(DecisionRow, kw_only=True):
     supersedes: tuple[str, ...] = ()
     superseded_by: tuple[str, ...] = ()
     backed: bool | None = None
-    """For a recorded draft: whether the code that it names has changed since. `changes` says how."""
+    """For a recorded draft: whether the code that it names has changed. `changes` says how."""
 
 
 class Reviewed(Answer, kw_only=True):
