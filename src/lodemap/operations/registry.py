@@ -50,6 +50,12 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "memory_delete",
         "memory_purge",
         "memory_protect",
+        "memory_lint",
+        "memory_dedupe",
+        "memory_invariants",
+        "memory_groom",
+        "memory_policy",
+        "memory_migrate",
         "decision_record",
         "decision_list",
         "decision_approve",
@@ -74,7 +80,7 @@ FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name 
 STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact", "remember"})
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
-LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate"})
+LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate", "memory_migrate"})
 """On the command line and in Python only: these have no budget, or take a path outside the root."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -1,0 +1,190 @@
+"""Moving notes between stores, or copying them in from a folder.
+
+A plan says all that will happen, and applying it decides nothing, so a dry run cannot differ from a real one.
+"""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Final, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lodemap.memory import counters
+from lodemap.memory.catalog import Held
+from lodemap.memory.folder_store import PERSONAL, SHARED, FolderStore
+from lodemap.memory.note import Earlier, Note, normal_key
+from lodemap.memory.notebook import Notebook
+from lodemap.memory.store import Store
+from lodemap.memory.times import now
+from lodemap.memory.upkeep.arrivals import Arrival, arrivals
+from lodemap.memory.writing import KEPT_TEXTS
+from lodemap.model.errors import UnavailableError, UsageError
+from lodemap.repo.saving import file_name
+
+_COMPARED: Final = [name for name in Note.__struct_fields__ if name not in ("scope", "earlier", "unknown")]
+
+Outcome = Literal["add", "update", "unchanged", "skip"]
+
+
+class Step(Struct, frozen=True):
+    outcome: Outcome
+    arrival: Arrival
+    losses: tuple[str, ...] = ()
+    note: Note | None = None
+    """As it will be in the destination."""
+    existing: Held | None = None
+
+
+class Migration:
+    def __init__(self, notebook: Notebook, source: str, to: str, *, overwrite: bool = False) -> None:
+        self._notebook, self._scopes, self._overwrite = notebook, notebook.scopes, overwrite
+        self.to = notebook.store(to or (SHARED if source == PERSONAL else PERSONAL))
+        self.is_move = source in notebook.stores
+        self.source = notebook.store(source) if self.is_move else self._folder(source)
+        if self.source is self.to:
+            raise UsageError(f"to: the notes are in `{source}` already")
+
+    def plan(self, scope: str, keys: Sequence[str]) -> list[Step]:
+        """Inside `changing` if it is to be applied. Of two notes with one name, the later is taken."""
+        chosen = self._chosen(scope, keys)
+        problems = self._notebook.catalog.problems()
+        broken = {_stem(handle) for store, handle, _ in problems if store == self.to.name}
+        held = sorted(self._notebook.notes("all", self.to.name), key=self._notebook.precedence, reverse=True)
+        existing = {self._name(one.note): one for one in held}
+        counts = counters.counts_of(one.note for one in held)
+        is_global_meant = bool(keys) or scope.strip().lower() == "global"
+        steps: list[Step] = []
+        taken: dict[tuple[str, str], str] = {}
+        for arrival in sorted(chosen, key=lambda one: -one.note.changed if one.note else 0):
+            note = arrival.note
+            if note is None or arrival.refusal:
+                step = _skip(arrival, arrival.refusal)
+            elif refusal := self._misfit(note, is_global_meant):
+                step = _skip(arrival, refusal)
+            elif (first := taken.setdefault(self._name(note), arrival.handle)) != arrival.handle:
+                step = _skip(arrival, f"{first} has the same key and scope, and is no older")
+            elif there := existing.get(self._name(note)):
+                step = self._onto(arrival, note, there, counts[there.note.address].seen)
+            elif file_name(note.key) in broken:
+                step = _skip(arrival, f"a file in `{self.to.name}` that cannot be read may hold its key")
+            else:
+                step = Step("add", arrival, (*arrival.losses, *self._reach(note)), note)
+            steps.append(step)
+        return steps
+
+    def apply(self, steps: Sequence[Step]) -> None:
+        moved = counters.counts_of(step.arrival.note for step in steps if step.arrival.note and self.is_move)
+        for step in steps:
+            if step.note and step.arrival.note:
+                saved = self.to.load(self._save(step.note, step.existing))
+                if _differences(step.note, saved):
+                    raise UnavailableError(f"{step.note.key!r} did not read back, so its source is kept")
+                seen = moved[step.arrival.note.address].seen if self.is_move else step.arrival.seen
+                if seen > 1:
+                    counters.raise_sightings(saved, seen)
+                if self.is_move:
+                    self.source.erase(step.arrival.handle)
+
+    def _folder(self, argument: str) -> Store:
+        folder = Path(os.path.realpath(os.path.expanduser(argument))) if "\0" not in argument else None
+        if not (argument and folder and os.path.isdir(folder)):
+            raise UsageError(f"store: expected `personal`, `shared` or a folder, but got {argument[:200]!r}")
+        destination = Path(os.path.realpath(self._notebook.repository.root / self.to.where("")))
+        if destination.is_relative_to(folder) or folder.is_relative_to(destination):
+            raise UsageError(f"store: {folder} overlaps `{self.to.name}`. Name only the folder of the notes")
+        return FolderStore(str(folder), folder.parent, folder.name, self._scopes)
+
+    def _chosen(self, scope: str, keys: Sequence[str]) -> list[Arrival]:
+        """What cannot be read may be one of those that were asked for, so it is always named."""
+        self._scopes.check_filter(scope)
+        wanted, found, chosen = set(map(normal_key, keys)), set(), []
+        for arrival in arrivals(self._notebook, self.source):
+            if not (note := arrival.note):
+                chosen.append(arrival)
+            elif self._scopes.selects(scope, note.scope) and (not keys or wanted & self._spellings(note)):
+                chosen.append(arrival)
+                found |= self._spellings(note)
+        # A key that has been moved is not a mistake: the same command must work twice.
+        for held in self._notebook.notes("all", self.to.name) if self.is_move and keys else ():
+            found |= self._spellings(held.note)
+        if missing := sorted(wanted - found):
+            raise UsageError(f"key: there is no readable note {missing[0][:80]!r}, so nothing was changed")
+        return chosen
+
+    def _spellings(self, note: Note) -> set[str]:
+        return {note.key, note.address, self._notebook.name_of(note)}
+
+    def _name(self, note: Note) -> tuple[str, str]:
+        return self._scopes.short(note.scope), note.key
+
+    def _misfit(self, note: Note, is_global_meant: bool) -> str:
+        if self.to.name != SHARED:
+            return ""
+        if note.scope == "global":
+            return "" if is_global_meant else "it is global. To share it, name its key or the scope `global`"
+        return "it belongs to another repository" if self._scopes.short(note.scope) == note.scope else ""
+
+    def _reach(self, note: Note) -> tuple[str, ...]:
+        """A shared note applies only in its repository, whatever its scope."""
+        is_own = note.scope.partition("::")[2] in self._scopes.names
+        if not self.is_move or is_own or not note.scope.startswith(("global", "project::")):
+            return ()
+        return (f"it will {'no longer' if self.to.name == SHARED else 'also'} apply in other repositories",)
+
+    def _onto(self, arrival: Arrival, note: Note, there: Held, seen: int) -> Step:
+        old = there.note
+        if not (different := _differences(note, old)):
+            losses = (*arrival.losses, *self._reach(note)) if self.is_move else ()
+            return Step("update" if arrival.seen > seen else "unchanged", arrival, losses, old, there)
+        fields = ", ".join(f"`{name}`" for name in different)
+        if (old.protected or old.changed >= note.changed) and not self._overwrite:
+            why = "is protected" if old.protected else "is no older"
+            return _skip(arrival, f"the note in `{self.to.name}` differs in {fields}, and {why}")
+        losses = (
+            *arrival.losses,
+            *self._reach(note),
+            f"it replaces {fields} of the note in `{self.to.name}`",
+        )
+        replaced = [Earlier(old.text, now())] if old.text != note.text else []
+        others = [one for one in (*old.earlier, *replaced) if one not in note.earlier]
+        # All of the source's are kept, or a second run would find them missing.
+        room = max(1, KEPT_TEXTS - len(note.earlier))
+        if len(others) > room:
+            losses += (f"the oldest {len(others) - room} of its earlier texts are dropped",)
+        earlier = tuple(sorted((*others[-room:], *note.earlier), key=lambda one: one.until))
+        merged = replace(note, scope=old.scope, earlier=earlier, unknown=old.unknown | note.unknown)
+        if merged.unknown != old.unknown:
+            losses += ("its file there is written anew, without any comments",)
+        return Step("update", arrival, losses, merged, there)
+
+    def _save(self, note: Note, existing: Held | None) -> str:
+        if not existing:
+            return self.to.save(note)
+        if note == existing.note:
+            return existing.handle
+        if note.unknown == existing.note.unknown:
+            return self.to.save(note, existing.handle)
+        # A store never rewrites the fields that it does not know.
+        handle = self.to.save(note)
+        self.to.erase(existing.handle)
+        return handle
+
+
+def _skip(arrival: Arrival, reason: str) -> Step:
+    return Step("skip", arrival, (reason,))
+
+
+def _differences(note: Note, there: Note) -> list[str]:
+    """Name the fields of a note that another lacks. It may have more history, and more added fields."""
+    return [
+        *(name for name in _COMPARED if getattr(note, name) != getattr(there, name)),
+        *(["earlier"] if set(note.earlier) - set(there.earlier) else []),
+        *(name for name, value in note.unknown.items() if there.unknown.get(name) != value),
+    ]
+
+
+def _stem(handle: str) -> str:
+    return re.sub(r"_\d{1,4}$", "", PurePosixPath(handle).stem)

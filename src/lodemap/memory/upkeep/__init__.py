@@ -1,0 +1,1 @@
+"""Keeping notes worth reading: lint, duplicates, recurring lessons and retention."""
