@@ -129,3 +129,8 @@ def test_own_name_is_left_out_but_not_that_of_others(repo):
     ]
     assert codes[0] == codes[1]
     assert codes[2] != codes[3]
+
+
+def test_stored_fingerprints_keep_their_meaning(repo):
+    """Users' notes hold such values. If this fails, the change needs a new version mark."""
+    assert code_of(repo, "a.py", "f", b"def f(a):\n  return f(a)+1\n") == "v1-bbd6e472e172"

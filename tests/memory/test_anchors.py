@@ -110,6 +110,18 @@ def test_a_small_method_does_not_jump_to_an_unrelated_class(shop):
     assert shop.place(anchor, a=text.format("B", "stop")).freshness == "orphaned"
 
 
+@pytest.mark.parametrize("member", ["add", "close"])
+def test_short_members_follow_their_renamed_class(shop, member):
+    text = f"class A:\n  def total{TOTAL}  def add(a, b): return a + b\n  def close(self): pass\n"
+    anchor = shop.tie(f"a.py::A.{member}", a=text)
+    assert shop.place(anchor, a=text.replace("A", "B")).target == f"a.py::B.{member}"
+
+
+def test_a_short_method_is_renamed(shop):
+    anchor = shop.tie("a.py::A.add", a="class A:\n  def add(a, b): return a + b\n")
+    assert shop.place(anchor, a="class A:\n  def plus(a, b): return a + b\n").target == "a.py::A.plus"
+
+
 def test_two_heirs_are_only_candidates(shop):
     anchor = shop.tie("a.py::f", a=f"def f{TOTAL}")
     placed = shop.place(anchor, a=f"def g{TOTAL}def h{TOTAL}")

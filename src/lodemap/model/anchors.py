@@ -17,7 +17,9 @@ class Anchor(Struct, frozen=True, omit_defaults=True):
     signature: str = ""
     """The fingerprint of its signature."""
     clue: str = ""
-    """A few of its words to search by. Only code that is telling and has no twin gets them."""
+    """A few of its words to search by. Code that is trivial or has a twin gets none."""
+    parent: str = ""
+    """The fingerprint of the type around it, if its own code is too short to be known by."""
     namesake: str = ""
     """Another symbol that its name could be taken for: an overload, or a copy in another file."""
 

@@ -28,6 +28,7 @@ _STRING: Final = re.compile(
 )
 _OPENING: Final = re.compile(rb"([A-Za-z]*)(\"\"\"|'''|[\"'])")
 _ESCAPE: Final = re.compile(rb"\\(['\"])|(\\.)", re.DOTALL)
+_JUMP: Final = re.compile(rb"(return|break|continue)\b")
 _HOLES: Final = frozenset({"interpolation", "template_substitution"})
 _BODY: Final = re.compile(r".*(block|_body|declaration_list)|(compound|body)_statement|enum_variant_list")
 _ATOM: Final = re.compile(
@@ -37,7 +38,7 @@ _ATOM: Final = re.compile(
 )
 _LOOSE: Final = re.compile(
     r".*(statement|clause|declarator|declaration|definition|assignment|arguments?|list|parameter|block|item)"
-    r"|.*comprehension|pair|set|tuple|array|yield|lambda|arrow_function|as_pattern|match_arm"
+    r"|.*comprehension|type|pair|set|tuple|array|yield|lambda|arrow_function|as_pattern|match_arm"
     r"|(parenthesized|assignment|augmented_assignment|jsx|if|while|match|return)_expression"
 )
 _BINARY: Final = frozenset(
@@ -163,7 +164,8 @@ class _Finder:
 
     def rust_block(self, node: Node, parent: Node) -> None:
         inner = operands(node)
-        is_expression = len(inner) == 1 and not self._text(inner[0]).endswith(b";")
+        text = self._text(inner[0]) if len(inner) == 1 else b";"
+        is_expression = not text.endswith(b";") or _JUMP.match(text)
         if parent.type in ("closure_expression", "match_arm") and is_expression:
             self._drop_brackets(node)
         else:

@@ -48,7 +48,7 @@ def _edits(path: str, source: bytes, language: str) -> list[Edit]:
     if language in ("vue", "svelte", "astro"):
         return _component_edits(source, language)
     if FAMILIES[language] == "typescript":
-        root = parse_as(source, posixpath.splitext(path)[1].lower())
+        root = parse_as(source, posixpath.splitext(path)[1][1:].lower())
     else:
         # Code moves between C and C++ files, and a header may be either.
         grammar = "cpp" if language == "c" else language

@@ -62,7 +62,7 @@ class Shape(Struct, frozen=True):
     def words(self) -> list[str]:
         """List the names in its body, each once."""
         names = (text.decode(errors="replace") for text in dict.fromkeys(self.body))
-        return [name for name in names if name.isidentifier() and name.lower().encode() not in _STOCK]
+        return [name for name in names if name.isidentifier()]
 
 
 def shapes_of(

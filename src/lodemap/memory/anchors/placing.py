@@ -10,7 +10,7 @@ from lodemap.index.memo import Memo
 from lodemap.index.view import Index
 from lodemap.languages.tokens import VERSION
 from lodemap.memory.anchors.history import History, Trail
-from lodemap.memory.anchors.present import Present, last_name, stamp
+from lodemap.memory.anchors.present import Present, is_short_member, last_name, stamp
 from lodemap.memory.anchors.wording import describe
 from lodemap.model.anchors import Anchor, Freshness, Placement
 from lodemap.model.errors import UsageError
@@ -36,7 +36,8 @@ class Anchors:
             commit = self._history.head[:_COMMIT_DIGITS]
             anchor = Anchor(side.id, commit, stamp(side), signature, self._present.clue(side))
             is_unique = self._present.twins(anchor) == [side.id]
-            return replace(anchor, clue=anchor.clue if is_unique else "", namesake=self._namesake(side))
+            clue, parent = anchor.clue if is_unique else "", self._present.parent_code(side)
+            return replace(anchor, clue=clue, parent=parent, namesake=self._namesake(side))
         finally:
             self._memo.save()
 
@@ -81,7 +82,7 @@ class Anchors:
     def _by_fingerprint(self, anchor: Anchor) -> Placement:
         present = self._present
         overloads = present.overloads(anchor.target)
-        equal = [side.id for side in overloads if stamp(side) == anchor.code] or present.twins(anchor) or []
+        equal = [side.id for side in overloads if stamp(side) == anchor.code] or self._heirs(anchor)
         if not (equal or overloads or anchor.namesake):
             equal = present.copies(anchor.target, anchor.code) or []
         if len(equal) == 1 and (side := present.side(equal[0])):
@@ -92,6 +93,28 @@ class Anchors:
         if len(overloads) == 1:
             return self._found(anchor, overloads[0])
         return self._orphan(anchor, "several symbols have its code" if equal else "not found")
+
+    def _heirs(self, anchor: Anchor) -> list[str]:
+        """List what has the anchor's code. A short member also needs its type's name, or its type's code."""
+        present = self._present
+        path, _, local_id = anchor.target.partition("::")
+        version = present.version(path) if anchor.parent else None
+        nearby = [Side(version, one) for one in version.fingerprints] if version else []
+        twins = [side for side in map(present.side, present.twins(anchor) or ()) if side]
+        in_same_type = [
+            side.id
+            for side in dict.fromkeys([*twins, *nearby])
+            if stamp(side) == anchor.code
+            and side.name == last_name(anchor.target)
+            and anchor.parent
+            and present.parent_code(side) == anchor.parent
+        ]
+        owner = local_id.rpartition(".")[0]
+        return in_same_type or [
+            side.id
+            for side in twins
+            if not is_short_member(side) or side.local_id.rpartition(".")[0] == owner
+        ]
 
     def _found(self, anchor: Anchor, side: Side, baseline: str = "") -> Placement:
         carried = _carried(anchor.target, side.id)

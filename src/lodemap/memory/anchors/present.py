@@ -19,6 +19,12 @@ _MOST_FILES: Final = 60
 """A search that would have to read more files than this is given up."""
 _CLUE_WORDS: Final = 3
 _LONGEST_CLUE_WORD: Final = 30
+_PROSE: Final = (".md", ".rst", ".adoc")
+
+
+def is_short_member(side: Side) -> bool:
+    """Tell whether unrelated types may well have members with this code."""
+    return bool(side.declaration and side.declaration.parent) and side.fingerprint.weight < Weight.TELLING
 
 
 def stamp(side: Side) -> str:
@@ -88,13 +94,21 @@ class Present:
             if fingerprint.code == code and bool(one) == bool(local_id)
         ]
 
-    def clue(self, side: Side) -> str:
-        """Pick the rarest names in the code. They come from no string, which might hold a secret."""
-        is_member = bool(side.declaration and side.declaration.parent)
-        if side.fingerprint.weight < (Weight.TELLING if is_member else Weight.SMALL):
+    def parent_code(self, side: Side) -> str:
+        """Give the fingerprint of the type around a symbol, if nothing else in the file has it."""
+        fingerprints = side.version.fingerprints
+        parent = fingerprints.get(side.declaration.parent) if side.declaration else None
+        if not is_short_member(side) or not parent or parent.weight < Weight.TELLING:
             return ""
-        words = (
-            side.shape.words() if side.version.family else [one for one in side.text.split() if one.isalpha()]
-        )
+        return parent.code if sum(one.code == parent.code for one in fingerprints.values()) == 1 else ""
+
+    def clue(self, side: Side) -> str:
+        """Pick the rarest names in the code. Strings and settings give none, as they may hold a secret."""
+        if side.fingerprint.weight is Weight.TRIVIAL:
+            return ""
+        if side.version.family:
+            words = side.shape.words()
+        else:
+            words = [*filter(str.isalpha, side.text.split())] if side.id.lower().endswith(_PROSE) else []
         usable = [word for word in words[:60] if len(word) <= _LONGEST_CLUE_WORD and whole_term(word)]
         return " ".join(sorted(usable, key=lambda word: len(self._files_with(word)))[:_CLUE_WORDS])
