@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -139,3 +140,19 @@ def test_wrong_stores_are_refused(repo):
     for stores in (("shared", "shared"), ("nowhere",), ("personal", "team"), (str(repo.root), "shared")):
         with pytest.raises(UsageError):
             repo.ask("memory_migrate", *stores, yes=True)
+
+
+def test_files_with_one_key_are_not_moved(repo, home):
+    for name in "ab":
+        repo.save(f".lodemap/notes/{name}.md", f"---\nkey: twin\n---\nLesson {name}.".encode())
+    assert migrate(repo, home, "shared", overwrite=True)["repo::twin"][0] == "skip"
+    assert len(files(repo.root)) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
+def test_a_store_that_links_to_the_other_loses_nothing(repo, home):
+    repo.ask("remember", "A lesson for here.", key="here", store="shared")
+    (home / "data/notes").symlink_to(repo.root / ".lodemap/notes")
+    with pytest.raises(UsageError, match="same folder"):
+        repo.ask("memory_migrate", "shared", yes=True)
+    assert len(files(repo.root)) == 1

@@ -5,6 +5,7 @@ A plan says all that will happen, and applying it decides nothing, so a dry run 
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Final, Literal
@@ -44,11 +45,17 @@ class Migration:
         self.to = notebook.store(to or (SHARED if source == PERSONAL else PERSONAL))
         self.is_move = source in notebook.stores
         self.source = notebook.store(source) if self.is_move else self._folder(source)
-        if self.source is self.to:
-            raise UsageError(f"to: the notes are in `{source}` already")
+        # One store may be a link to the other, and then a note would pass for its own copy.
+        here, there = (
+            Path(os.path.realpath(notebook.repository.root / one.where(""))) for one in (self.source, self.to)
+        )
+        if here.is_relative_to(there) or there.is_relative_to(here):
+            raise UsageError(
+                f"store: {here} and `{self.to.name}` are the same folder, or one holds the other"
+            )
 
     def plan(self, scope: str, keys: Sequence[str]) -> list[Step]:
-        """Inside `changing` if it is to be applied. Of two notes with one name, the later is taken."""
+        """Inside `changing` if it is to be applied. Of a folder's notes with one name, the latest is taken."""
         chosen = self._chosen(scope, keys)
         problems = self._notebook.catalog.problems()
         broken = {_stem(handle) for store, handle, _ in problems if store == self.to.name}
@@ -56,6 +63,7 @@ class Migration:
         existing = {self._name(one.note): one for one in held}
         counts = counters.counts_of(one.note for one in held)
         is_global_meant = bool(keys) or scope.strip().lower() == "global"
+        files = Counter(self._name(one.note) for one in chosen if one.note)
         steps: list[Step] = []
         taken: dict[tuple[str, str], str] = {}
         for arrival in sorted(chosen, key=lambda one: -one.note.changed if one.note else 0):
@@ -64,6 +72,8 @@ class Migration:
                 step = _skip(arrival, arrival.refusal)
             elif refusal := self._misfit(note, is_global_meant):
                 step = _skip(arrival, refusal)
+            elif self.is_move and files[self._name(note)] > 1:
+                step = _skip(arrival, "several files have its key and scope. `memory lint` names them")
             elif (first := taken.setdefault(self._name(note), arrival.handle)) != arrival.handle:
                 step = _skip(arrival, f"{first} has the same key and scope, and is no older")
             elif there := existing.get(self._name(note)):
@@ -92,9 +102,6 @@ class Migration:
         folder = Path(os.path.realpath(os.path.expanduser(argument))) if "\0" not in argument else None
         if not (argument and folder and os.path.isdir(folder)):
             raise UsageError(f"store: expected `personal`, `shared` or a folder, but got {argument[:200]!r}")
-        destination = Path(os.path.realpath(self._notebook.repository.root / self.to.where("")))
-        if destination.is_relative_to(folder) or folder.is_relative_to(destination):
-            raise UsageError(f"store: {folder} overlaps `{self.to.name}`. Name only the folder of the notes")
         return FolderStore(str(folder), folder.parent, folder.name, self._scopes)
 
     def _chosen(self, scope: str, keys: Sequence[str]) -> list[Arrival]:
