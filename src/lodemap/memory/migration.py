@@ -50,12 +50,10 @@ class Migration:
             Path(os.path.realpath(notebook.repository.root / one.where(""))) for one in (self.source, self.to)
         )
         if here.is_relative_to(there) or there.is_relative_to(here):
-            raise UsageError(
-                f"store: {here} and `{self.to.name}` are the same folder, or one holds the other"
-            )
+            raise UsageError(f"store: {here} and `{self.to.name}` are the same folder, or overlap")
 
     def plan(self, scope: str, keys: Sequence[str]) -> list[Step]:
-        """Inside `changing` if it is to be applied. Of a folder's notes with one name, the latest is taken."""
+        """Inside `changing` if it is to be applied. Of a folder's notes with one name, the latest wins."""
         chosen = self._chosen(scope, keys)
         problems = self._notebook.catalog.problems()
         broken = {_stem(handle) for store, handle, _ in problems if store == self.to.name}
