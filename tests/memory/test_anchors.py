@@ -155,6 +155,14 @@ def test_a_setter_does_not_inherit_from_its_getter(shop):
     assert shop.place(anchor).freshness == "orphaned"
 
 
+@pytest.mark.parametrize("target", ["a.py::A.size", "a.py::A.size#2"])
+def test_accessors_keep_their_notes_when_they_get_types(history, target):
+    history.repo.write(PROPERTY)
+    anchor = history.tie(target)
+    history.repo.replace("a.py", "):", ") -> Any:")
+    assert history.place(anchor).target == target
+
+
 def test_a_name_that_is_used_again_later(history):
     anchor = history.tie("a.py::f", a=f"def f{TOTAL}")
     assert history.place(anchor, a="").changes[0].startswith("removed in ")

@@ -100,8 +100,9 @@ class _Matcher:
     def pair_namesakes(self) -> None:
         """Pair what was edited in place. Among overloads a name is not enough."""
         for group in self._namesakes(bool):
-            for old, new in _one_to_one(group, _signature):
-                self._pair(old, new)
+            for key in (_signature, _accessor):
+                for old, new in _one_to_one(group, key):
+                    self._pair(old, new)
             olds = [side for side in group[0] if side.id not in self.pairs]
             news = [side for side in group[1] if side.id not in self._taken]
             for old, new in _one_to_one((olds, news), _role):
@@ -166,6 +167,8 @@ class _Matcher:
     def _is_credible(self, old: Side, new: Side, leaving: set[str], arriving: set[str]) -> bool:
         """Tell whether equal code says more than the names do."""
         weight, heir = old.fingerprint.weight, self._new.get(old.id)
+        # An assignment to a property that has moved to a base class declares a field of that name.
+        heir = heir if heir and _sort(heir) == _sort(old) else None
         if weight is Weight.TELLING:
             is_copy = heir and heir.id not in arriving and old.likeness(heir) >= NEARLY_EQUAL
             return not is_copy
@@ -231,6 +234,15 @@ def _code(side: Side) -> Hashable:
 
 def _signature(side: Side) -> str:
     return side.fingerprint.signature
+
+
+def _accessor(side: Side) -> Hashable:
+    """Give what parts a getter from its setter whatever their types. Other symbols equal nothing."""
+    declared = side.declaration
+    is_accessor = declared and (
+        side.kind is Kind.PROPERTY or f"{side.name}." in " ".join(declared.decorators)
+    )
+    return (declared.decorators, len(declared.parameters)) if declared and is_accessor else side
 
 
 def _name(side: Side) -> str:

@@ -224,8 +224,8 @@ def _plain(content: bytes) -> bytes:
 def _needs_no_parentheses(inner: Node, group: Node, parent: Node) -> bool:
     if _ATOM.fullmatch(inner.type) or _LOOSE.fullmatch(parent.type):
         return True
-    if inner.type in _BINARY and parent.type in _CHOICES:
-        return True
+    if parent.type in _CHOICES:
+        return inner.type in _BINARY or (inner.type in _CHOICES and group.start_byte > parent.start_byte)
     own, outer = _binding(inner), _binding(parent)
     if own is None or outer is None:
         return False
