@@ -101,7 +101,7 @@ def test_a_plain_markdown_file_is_a_note(repo):
         (CLEAN.replace("format: 1", "format: 2").encode(), "format 2"),
         (CLEAN.replace("type: gotcha", "type: {a: b}").encode(), "type"),
         (CLEAN.replace("type: gotcha", "key: other").encode(), "twice"),
-        (CLEAN.replace("type: gotcha", "x: " + "[" * 50_000).encode(), "nests deeper"),
+        (CLEAN.replace("type: gotcha", "x: " + "[" * 50_000).encode(), "nest"),
         (CLEAN.replace("7\n---", "7").encode(), "no closing"),
         (CLEAN.replace("Never", "Né").encode("cp1252"), "UTF-8"),
         (CLEAN.encode("utf-16"), "UTF-8"),
@@ -245,3 +245,26 @@ def test_the_sample_store_of_format_1_opens_whole(repo, home):
     )
     past = repo.ask("recall", as_of="2026-06-01")["notes"]
     assert "Totals are in cents." in [row["text"] for row in past]
+
+
+def test_a_server_that_watches_many_notes_sees_every_kind_of_change(repo, monkeypatch):
+    def texts():
+        return sorted(row["text"] for row in project.recall()["result"].get("notes", []))
+
+    monkeypatch.setattr("lodemap.memory.folder_listing.WATCH_FROM", 0)
+    folder = repo.root / ".lodemap/notes"
+    repo.save(PATH, b"one")
+    with Project(repo.root) as project:
+        assert [texts() for _ in range(6)] == [["one"]] * 6
+        repo.save(PATH, b"two")
+        assert texts() == ["two"]
+        repo.save(".lodemap/notes/a/b/deep.md", b"three")
+        assert texts() == texts() == ["three", "two"]
+        (folder / "a").rename(folder / "c")
+        (folder / "c/b/deep.md").write_text("four")
+        assert texts() == ["four", "two"]
+        (folder / "cents.md").unlink()
+        assert texts() == ["four"]
+        shutil.rmtree(folder)
+        repo.save(PATH, b"five")
+        assert texts() == ["five"]

@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from support import Repo
 
 import lodemap.operations
 from lodemap.operations.registry import FAMILY_OF, LOCAL_ONLY, STARRED
@@ -23,8 +24,10 @@ def test_the_table_lists_every_declared_operation():
 
 
 @pytest.mark.parametrize("name", FAMILY_OF)
-def test_an_operation_is_documented_and_its_examples_answer(name, cli):
+def test_an_operation_is_documented_and_its_examples_answer(name, cli, shop):
     def prepare():
+        if name.startswith("decision_"):
+            Repo(shop).save(".lodemap/decisions/3f9a1c2e.md", b"# Keep prices in cents\n")
         if name.startswith("memory_"):
             cli("remember", "Prices are in cents, so never round them.", "--key", "prices")
 

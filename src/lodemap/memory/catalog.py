@@ -151,7 +151,7 @@ def unpacked(data: bytes, shape: type[_Value]) -> _Value:
 
 
 def _summary(stamps: Mapping[str, int]) -> int:
-    return hash((crc32("\0".join(stamps).encode()), *stamps.values())) | 1
+    return hash((crc32("\0".join(stamps).encode()), sum(stamps.values()))) | 1
 
 
 @cache

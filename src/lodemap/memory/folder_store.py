@@ -2,22 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import Final
 
 from msgspec.structs import replace
 
+from lodemap.memory.folder_listing import stamps_in
 from lodemap.memory.note import Note
 from lodemap.memory.scopes import Scopes
 from lodemap.memory.store import UnreadableError
 from lodemap.model.errors import SkippedError, UnavailableError
 from lodemap.repo import saving
 from lodemap.repo.folders import data_folder
-from lodemap.repo.names import disk_name, stored_name
+from lodemap.repo.names import disk_name
 from lodemap.repo.repository import Repository
-from lodemap.repo.stamps import Stamper
 
 PERSONAL: Final = "personal"
 SHARED: Final = "shared"
@@ -38,19 +37,7 @@ class FolderStore:
         self._scopes = scopes
 
     def stamps(self) -> dict[str, int]:
-        top = self._base / self._folder
-        stamp = Stamper(str(top)).of_status
-        found, waiting = {}, [""] if Path(os.path.realpath(top)) == top else []
-        while waiting:
-            folder = waiting.pop()
-            for entry in _entries(top / disk_name(folder)):
-                name = stored_name(entry.name)
-                if name[-3:].lower() == ".md" and name[0] != "." and name.lower() != "readme.md":
-                    with suppress(OSError):
-                        found[folder + name] = stamp(entry.stat(follow_symlinks=False))
-                elif name[0] != "." and entry.is_dir(follow_symlinks=False):
-                    waiting.append(f"{folder}{name}/")
-        return found
+        return stamps_in(self._base / self._folder)
 
     def load(self, handle: str) -> Note:
         note = self._read(handle)[0]
@@ -119,12 +106,3 @@ def shared_store(repository: Repository, scopes: Scopes) -> FolderStore:
 def _numbered(stem: str) -> Iterator[str]:
     yield f"{stem}.md"
     yield from (f"{stem}_{number}.md" for number in count(2))
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise UnavailableError(f"cannot list the notes in {folder}: {error.strerror}") from error

@@ -88,12 +88,12 @@ def keep(notebook: Notebook, index: Index, request: Request) -> tuple[Held, Outc
         handle = held.handle if held else ""
         if is_changed:
             handle = store.save(structs.replace(note, updated=now()) if held else note, handle)
-        if held:
-            counters.count_sighting(held.note)
-            _revive(notebook, held)
         for one in retired:
             if one.store == store.name and notebook.scopes.is_same(one.note.scope, note.scope):
                 notebook.update(one, superseded_by=note.key)
+        if held:
+            counters.count_sighting(held.note)
+            _revive(notebook, held)
         notebook.refresh()
         saved = next(
             one for one in notebook.with_key(note.key) if (one.store, one.handle) == (store.name, handle)
@@ -208,6 +208,7 @@ def _anchors(index: Index, targets: Sequence[str], before: Note | None, text: st
 
 def _revive(notebook: Notebook, held: Held) -> None:
     """What is written again holds again."""
+    notebook.refresh()
     for successor in notebook.successors(held):
         if successor.store == held.store:
             others = tuple(key for key in successor.note.supersedes if key != held.note.key)
