@@ -24,17 +24,22 @@ _BY_SHAPE: Final = {
 _IN_URL: Final = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/@]{3,200})@[\w\[]")
 _IN_HEADER: Final = re.compile(r"\b(?:Bearer|Basic) +(?P<value>[\w.~+/=-]{16,})", re.IGNORECASE)
 _ASSIGNED: Final = re.compile(
-    r"(?:(?P<password>pass(?:word|wd|phrase)|pwd)|secret|token|(?:api|access|private|secret)[ _-]?key)"
-    r"""["']?[ \t]{0,9}(?:=>|:=|[:=]| is )[ \t]{0,9}["'`]?(?P<value>[^\s"'`,;]{6,400})""",
+    r"(?:(?P<password>pass(?:word|wd|phrase)|pwd|_pass)|secret|token"
+    r"|(?:api|access|account|private|secret)[ _-]?key)"
+    r"""["'*`]{0,2}[ \t]{0,9}(?:=>|:=|:\*\*|[:=]| is )[ \t]{0,9}["'`]?(?P<value>[^\s"'`,;]{6,400})""",
     re.IGNORECASE,
 )
 _SHAPES: Final = {kind: re.compile(pattern) for kind, pattern in _BY_SHAPE.items()}
 _PLACEHOLDER: Final = re.compile(
-    r"^[$%<{\[(]|[<>{}]|\*\*\*|xxxx|\.\.\.|…|your[_-]|redacted|changeme|placeholder"
+    r"^[$%<{\[(]|<[\w -]+>|\{[\w .-]*\}|\*\*\*|xxxx|\.\.\.|…|your[_-]|redacted|changeme|placeholder"
     r"|^(?:db_?)?(?:pass(?:word)?|pwd|secret|postgres|guest|root|test)$",
     re.IGNORECASE,
 )
 _CODE: Final = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[A-Z0-9]+(?:_[A-Z0-9]+)+")
+_PLACE: Final = re.compile(
+    r"https?://[^?#]*|/(?:home|Users|etc|srv|var|run)/.*|[\w./-]+/[\w-]+\.[a-z]{1,5}(?::\d+)?"
+)
+"""Says where a credential is kept."""
 _RANDOM_BITS: Final = 3.0
 """For each character. Hexadecimal has a little more."""
 
@@ -59,12 +64,12 @@ def _suspects(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     )
     for found in _ASSIGNED.finditer(text):
         value = found["value"].rstrip(".:)")
-        if _CODE.fullmatch(value):
+        if _CODE.fullmatch(value) or _PLACE.fullmatch(value):
             continue
         if (
             found["password"]
             and _is_mixed(value)
-            and not re.match(r"(?i)sha-?\d|argon2|pbkdf2|base64", value)
+            and not re.match(r"(?i)sha-?\d|argon2|[bs]crypt|pbkdf2|base64", value)
         ):
             yield "a password", found
         elif _is_random(value):

@@ -32,10 +32,9 @@ CREATE INDEX supersessions_by_key ON supersessions (key);
 
 -- `path` and `target` are where the code is now. See placements.py.
 CREATE TABLE anchors (
-    note INTEGER NOT NULL, number INTEGER NOT NULL, first_path TEXT NOT NULL,
+    note INTEGER NOT NULL, number INTEGER NOT NULL, hangs_on INTEGER NOT NULL DEFAULT 0,
     path TEXT, target TEXT, placement BLOB, PRIMARY KEY (note, number)
 ) WITHOUT ROWID;
-CREATE INDEX anchors_by_first_path ON anchors (first_path);
 CREATE INDEX anchors_by_path ON anchors (path);
 CREATE TABLE placed_files (path TEXT PRIMARY KEY, digest BLOB) WITHOUT ROWID;
 
@@ -138,8 +137,7 @@ class Catalog:
             "INSERT INTO supersessions VALUES (?, ?)", ((number, key) for key in note.supersedes)
         )
         self.db.executemany(
-            "INSERT INTO anchors (note, number, first_path) VALUES (?, ?, ?)",
-            ((number, position, target.partition("::")[0]) for position, target in enumerate(targets)),
+            "INSERT INTO anchors (note, number) VALUES (?, ?)", ((number, at) for at in range(len(targets)))
         )
 
 

@@ -19,6 +19,10 @@ WATCH_FROM: Final = 500
 """Notes. Below this, looking at each takes a few milliseconds."""
 
 
+class UnlistedError(UnavailableError):
+    """A folder of notes cannot be read."""
+
+
 def stamps_in(top: Path) -> dict[str, int]:
     """Give each note's path its stamp."""
     try:
@@ -26,7 +30,7 @@ def stamps_in(top: Path) -> dict[str, int]:
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:
-        raise UnavailableError(f"cannot list the notes in {top}: {error.strerror}") from error
+        raise UnlistedError(f"cannot list the notes in {top}: {error.strerror}") from error
 
 
 class _Listing:

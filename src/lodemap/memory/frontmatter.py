@@ -40,7 +40,7 @@ def read(data: bytes) -> Document:
     if len(data) > MAX_BYTES:
         raise BrokenError(f"it is larger than the limit of {MAX_BYTES // 1_000_000} MB")
     try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise BrokenError("it is not saved as UTF-8") from None
     if has_conflict(text):

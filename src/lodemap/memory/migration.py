@@ -97,9 +97,12 @@ class Migration:
                     self.source.erase(step.arrival.handle)
 
     def _folder(self, argument: str) -> Store:
-        folder = Path(os.path.realpath(os.path.expanduser(argument))) if "\0" not in argument else None
-        if not (argument and folder and os.path.isdir(folder)):
+        """A relative name starts at the root, as with `git -C`, or else at the current folder."""
+        name = os.path.expanduser(argument) if "\0" not in argument else ""
+        found = next(filter(os.path.isdir, (self._notebook.repository.root / name, Path(name))), None)
+        if not (name and found):
             raise UsageError(f"store: expected `personal`, `shared` or a folder, but got {argument[:200]!r}")
+        folder = Path(os.path.realpath(found))
         return FolderStore(str(folder), folder.parent, folder.name, self._scopes)
 
     def _chosen(self, scope: str, keys: Sequence[str]) -> list[Arrival]:
@@ -161,21 +164,12 @@ class Migration:
             losses += (f"the oldest {len(others) - room} of its earlier texts are dropped",)
         earlier = tuple(sorted((*others[-room:], *note.earlier), key=lambda one: one.until))
         merged = replace(note, scope=old.scope, earlier=earlier, unknown=old.unknown | note.unknown)
-        if merged.unknown != old.unknown:
-            losses += ("its file there is written anew, without any comments",)
         return Step("update", arrival, losses, merged, there)
 
     def _save(self, note: Note, existing: Held | None) -> str:
         if not existing:
             return self.to.save(note)
-        if note == existing.note:
-            return existing.handle
-        if note.unknown == existing.note.unknown:
-            return self.to.save(note, existing.handle)
-        # A store never rewrites the fields that it does not know.
-        handle = self.to.save(note)
-        self.to.erase(existing.handle)
-        return handle
+        return existing.handle if note == existing.note else self.to.save(note, existing.handle)
 
 
 def _skip(arrival: Arrival, reason: str) -> Step:

@@ -36,8 +36,9 @@ def encode(note: Note, before: tuple[Note, bytes] | None = None) -> bytes:
     fields = _fields(note)
     if not before:
         return frontmatter.write({"format": VERSION} | fields | note.unknown, note.text)
-    old = _fields(before[0])
-    changes = {name: value for name, value in fields.items() if value != old[name]}
+    old = _fields(before[0]) | before[0].unknown
+    new = dict.fromkeys(old) | fields | note.unknown
+    changes = {name: value for name, value in new.items() if value != old.get(name)}
     return frontmatter.write(changes, note.text, frontmatter.read(before[1]))
 
 

@@ -1,5 +1,6 @@
 """All the notes that a worktree can reach, and the one rule by which they take precedence."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
@@ -43,7 +44,7 @@ class Notebook:
     @staticmethod
     def has_any(repository: Repository) -> bool:
         """Tell cheaply whether there is a store at all."""
-        return (data_folder() / PERSONAL_FOLDER).exists() or (repository.root / SHARED_FOLDER).exists()
+        return any(map(os.path.lexists, (data_folder() / PERSONAL_FOLDER, repository.root / SHARED_FOLDER)))
 
     def __enter__(self) -> Self:
         with self._closed_on_failure():

@@ -1,6 +1,7 @@
 """Where the code of each note's anchors is now. The catalog keeps this, and only changes are looked into."""
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import Final
 
 from msgspec import msgpack
@@ -12,10 +13,18 @@ from lodemap.memory.catalog import Held, unpacked
 from lodemap.memory.note import Note
 from lodemap.memory.notebook import Notebook
 from lodemap.memory.scopes import kind_of
-from lodemap.model.anchors import Placement
+from lodemap.model.anchors import Freshness, Placement
 
 _ORPHANS: Final = ""
-"""The path of anchors that are nowhere. Any change may bring them back."""
+"""The path of anchors that are nowhere."""
+
+
+class _HangsOn(IntEnum):
+    """What must change for an anchor to be placed again. Each includes those before it."""
+
+    ITS_FILE = 0
+    THE_COMMIT = 1
+    ANY_FILE = 2
 
 
 class Placements:
@@ -26,8 +35,9 @@ class Placements:
         stamp = state.born if state else 0, index.revision, index.repository.head()
         if notebook.catalog.get("placed", tuple[int, int, str]) != stamp or self._waiting("LIMIT 1"):
             with writing(self._db):
-                if notebook.catalog.get("placed", tuple[int, int, str]) != stamp:
-                    self._forget_changed()
+                if (before := notebook.catalog.get("placed", tuple[int, int, str])) != stamp:
+                    is_same_commit = before and before[2] == stamp[2]
+                    self._forget(_HangsOn.ANY_FILE if is_same_commit else _HangsOn.THE_COMMIT)
                 self._place(self._waiting())
                 notebook.catalog.put("placed", stamp)
 
@@ -53,35 +63,42 @@ class Placements:
             self._notebook.catalog.held(f"WHERE id IN ({unplaced}) AND +scope {IN_LIST} {limit}", scopes)
         )
 
-    def _forget_changed(self) -> None:
+    def _forget(self, least: _HangsOn) -> None:
         placed = dict(self._notebook.catalog.rows("SELECT path, digest FROM placed_files"))
         digests = self._digests(placed)
         changed = listed(path for path, digest in placed.items() if digests.get(path) != digest)
         self._db.execute(f"DELETE FROM placed_files WHERE path {IN_LIST}", (changed,))
-        stale = f"first_path {IN_LIST} OR path {IN_LIST} OR path = ?"
-        forget = f"UPDATE anchors SET path = NULL, placement = NULL WHERE {stale}"
-        self._db.execute(forget, (changed, changed, _ORPHANS))
+        forget = f"UPDATE anchors SET path = NULL, placement = NULL WHERE hangs_on >= ? OR path {IN_LIST}"
+        self._db.execute(forget, (least, changed))
 
     def _place(self, waiting: Sequence[Held]) -> None:
-        update = "UPDATE anchors SET path = ?, target = ?, placement = ? WHERE note = ? AND number = ?"
+        update = "REPLACE INTO anchors (path, target, placement, hangs_on, note, number) VALUES (?,?,?,?,?,?)"
         anchors = []
         for held in waiting:
             for number, anchor in enumerate(held.note.anchors):
                 if self._is_from_here(held.note):
                     anchors.append((held.number, number, anchor))
                 else:
-                    self._db.execute(update, ("/elsewhere", "", None, held.number, number))
+                    self._db.execute(update, ("/elsewhere", "", None, _HangsOn.ITS_FILE, held.number, number))
         if not anchors:
             return
         # Loaded here because it brings in the parsers, and most questions find every anchor placed.
         from lodemap.memory.anchors import Anchors
 
         paths = set()
-        placements = Anchors(self._index).place([anchor for _, _, anchor in anchors])
+        placer = Anchors(self._index)
+        placements = placer.place([anchor for _, _, anchor in anchors])
         for (note, number, anchor), placement in zip(anchors, placements, strict=True):
             path = placement.target.partition("::")[0]
-            paths |= {path, anchor.target.partition("::")[0]}
-            self._db.execute(update, (path, placement.target, msgpack.encode(placement), note, number))
+            paths.add(path)
+            if placer.is_guessed(anchor, placement):
+                hangs_on = _HangsOn.ANY_FILE
+            elif placement.freshness is Freshness.FRESH and placement.target == anchor.target:
+                hangs_on = _HangsOn.ITS_FILE
+            else:
+                hangs_on = _HangsOn.THE_COMMIT
+            packed = msgpack.encode(placement)
+            self._db.execute(update, (path, placement.target, packed, hangs_on, note, number))
         digests = self._digests(paths)
         rows = ((path, digests.get(path)) for path in paths)
         self._db.executemany("INSERT OR REPLACE INTO placed_files VALUES (?, ?)", rows)

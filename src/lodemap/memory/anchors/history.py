@@ -75,6 +75,11 @@ class History:
         fate = fate or self._across_files(trail.target, self._uncommitted())
         return _advanced(trail, fate, "the working tree")
 
+    def committed_id(self, anchor: Anchor) -> str:
+        """After `follow`, give the code's id in the last commit, if it is known to be there."""
+        trail = self._memo.get(("trail", anchor), Trail)
+        return trail.target if trail and trail.commit == self.head and not trail.lost else ""
+
     def side(self, target: str, blob: str) -> Side | None:
         path, _, local_id = target.partition("::")
         version = self._version(path, blob) if blob else None

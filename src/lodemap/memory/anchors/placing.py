@@ -49,6 +49,11 @@ class Anchors:
             self._memo.save()
         return [placed[anchor] for anchor in anchors]
 
+    def is_guessed(self, anchor: Anchor, placement: Placement) -> bool:
+        """Tell whether an edit to any file may change a placement: no commit vouches for its new id."""
+        target = placement.target
+        return not target or target not in (anchor.target, self._history.committed_id(anchor))
+
     def _namesake(self, side: Side) -> str:
         copies = self._present.copies(side.id, stamp(side))
         overloads = [one.id for one in self._present.overloads(side.id)]

@@ -10,6 +10,7 @@ from lodemap.index.view import Index
 from lodemap.index.words import terms
 from lodemap.memory import counters, relevance
 from lodemap.memory.catalog import Held
+from lodemap.memory.folder_listing import UnlistedError
 from lodemap.memory.note import RECORD_TYPES
 from lodemap.memory.notebook import Notebook, Status
 from lodemap.memory.placements import Placements
@@ -18,6 +19,7 @@ from lodemap.operations.memory.decision_rows import DecisionRow, decisions_about
 from lodemap.operations.memory.note_rows import NoteRow, freshness_of, note_fields, notebook_of
 from lodemap.operations.navigate import shared
 from lodemap.operations.rows import Answer, SiteRow, SymbolRow
+from lodemap.repo.config import ConfigError
 
 MOST_NOTES: Final = 5
 MOST_DECISIONS: Final = 3
@@ -44,6 +46,15 @@ def with_memory(
     answer = structs.replace(answer, decisions=tuple(decisions[:MOST_DECISIONS]))
     if not Notebook.has_any(index.repository):
         return answer
+    try:
+        return _with_notes(index, answer, subjects, task, files)
+    except (ConfigError, UnlistedError) as error:
+        return structs.replace(answer, limits=(*answer.limits, f"Notes are left out: {error}"))
+
+
+def _with_notes(
+    index: Index, answer: _Informed, subjects: Sequence[str], task: str, files: Sequence[str]
+) -> _Informed:
     with notebook_of(index) as notebook:
         placements = Placements(notebook, index)
         anchored = relevance.anchored(notebook, placements, subjects, [*files, *_named_by(answer)])
