@@ -11,6 +11,7 @@ from msgspec import Meta
 from lodemap.operations.registry import FAMILY_OF, Effect, operation
 from lodemap.operations.rows import Answer, TextRow, Verdict
 from lodemap.surfaces import progress
+from lodemap.surfaces.commands import words_of
 
 
 def test_text_gives_places_names_and_lines(cli):
@@ -82,7 +83,8 @@ def test_undecodable_bytes_in_an_argument_are_harmless(cli):
 
 
 def test_help_lists_operations_arguments_and_an_example(cli):
-    assert all(f"  {name.replace('_', '-')} " in cli("--help").out for name in [*FAMILY_OF, "mcp"])
+    helps = {group: cli(*group, "--help").out for group in {words_of(name)[:-1] for name in FAMILY_OF}}
+    assert all(f"  {words[-1]} " in helps[words[:-1]] for words in map(words_of, [*FAMILY_OF, "mcp"]))
     status, out, _ = cli("callers", "--help")
     assert status == 0
     assert all(part in out for part in ["TARGET", "--proven-only", "--budget", "lodemap callers Cart.total"])

@@ -65,7 +65,8 @@ def test_the_default_tools_are_few_small_and_plain(server):
     tools = server.tools()
     assert [tool["name"] for tool in tools] == [*(name for name in FAMILY_OF if name in STARRED), "more"]
     assert len(json.dumps(tools, separators=(",", ":"))) <= 6000
-    assert all(tool["annotations"] == {"readOnlyHint": True, "destructiveHint": False} for tool in tools)
+    assert [tool["name"] for tool in tools if not tool["annotations"]["readOnlyHint"]] == ["remember"]
+    assert not any(tool["annotations"]["destructiveHint"] for tool in tools)
     assert not any(word in json.dumps(tools) for word in ["anyOf", "oneOf", "$ref"])
     assert str(server.root.resolve()) in server.client.instructions
 
