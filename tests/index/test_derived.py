@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from lodemap.index.database import locked
-from lodemap.index.derived import derived
+from lodemap.index.derived import derived, traced
 from lodemap.index.worktree import Worktree
 
 computed = []
@@ -56,3 +56,36 @@ def test_a_busy_or_unwritable_store_only_costs_time(repo, store):
     store.unlink()
     store.mkdir()
     assert ask(repo) == ["old"]
+
+
+COMPUTED = []
+
+
+def _inner(index):
+    return index.lines("b.py")
+
+
+def _outer(index):
+    COMPUTED.append(1)
+    return (
+        index.lines("a.py")
+        + traced(index, _inner, list[str])
+        + [one.path for one in index.symbols_named("late")]
+    )
+
+
+def test_a_traced_result_outlives_only_the_changes_that_it_did_not_look_at(repo):
+    def ask(path, text):
+        repo.save(path, text)
+        COMPUTED.clear()
+        with closing(Worktree(repo.root)) as worktree, worktree.open() as index:
+            index.lines("a.py")
+            traced(index, _inner, list[str])
+            return traced(index, _outer, list[str]), bool(COMPUTED)
+
+    repo.save("a.py", b"a")
+    assert ask("b.py", b"b") == (["a", "b"], True)
+    assert ask("c.py", b"c") == (["a", "b"], False)
+    assert ask("a.py", b"x") == (["x", "b"], True)
+    assert ask("b.py", b"y") == (["x", "y"], True)
+    assert ask("c.py", b"late = 1") == (["x", "y", "c.py"], True)

@@ -10,18 +10,26 @@ from contextlib import closing, suppress
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 from zlib import crc32
 
 import apsw
-from msgspec import DecodeError, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
 from lodemap.index.database import DAMAGE, reset
 from lodemap.index.state import load_state
+from lodemap.index.version import version
 from lodemap.index.view import Index
 
 _TABLE: Final = "CREATE TABLE IF NOT EXISTS results (name TEXT PRIMARY KEY, stamp, checksum, value)"
 _Result = TypeVar("_Result")
+_Query = tuple[str, tuple[Any, ...]]
+
+
+class _Trace(Struct, frozen=True):
+    queries: list[_Query]
+    answers: bytes
+    """A digest of what they gave, which is also the stamp of the result."""
 
 
 def derived(index: Index, compute: Callable[[Index], _Result], shape: type[_Result]) -> _Result:
@@ -31,22 +39,83 @@ def derived(index: Index, compute: Callable[[Index], _Result], shape: type[_Resu
         compute: A function at the top of a module. An edit in its folder drops what it has stored.
         shape: The type of the result, which msgspec must be able to decode.
     """
-    path = index.places.beside_index("derived")
-    name, stamp = f"{compute.__module__}.{compute.__qualname__}", _stamp(index, compute)
-    with suppress(apsw.Error, DecodeError), closing(apsw.Connection(str(path))) as db:
-        sql = "SELECT checksum, value FROM results WHERE name = ? AND stamp = ?"
-        for checksum, value in db.execute(sql, (name, stamp)).fetchall():
+    name, stamp = _name(compute), _stamp(index, compute)
+    if (known := _load(index, name, shape)) and known[0] == stamp:
+        return known[1]
+    return _keep(index, name, stamp, compute(index))
+
+
+def traced(index: Index, compute: Callable[[Index], _Result], shape: type[_Result]) -> _Result:
+    """Like `derived`, but also keep the result through changes to what `compute` did not look at.
+
+    Its queries are recorded. If the index answers them as it did, the result is the same. Reading a file
+    starts with a query for its digest, so that is covered too.
+    """
+    db, name = index.db, _name(compute)
+    outer, db.exec_trace = db.exec_trace, None
+    try:
+        stamp, code = _stamp(index, compute), _code(compute)
+        trace = _load(index, f"{name} trace", _Trace)
+        known = _load(index, name, shape)
+        is_pair = trace and known and known[0] == trace[1].answers
+        if (
+            trace
+            and known
+            and is_pair
+            and (trace[0] == stamp or _answers(db, code, trace[1].queries) == known[0])
+        ):
+            queries, answers, result = trace[1].queries, known[0], known[1]
+        else:
+            recorded: dict[_Query, None] = {}
+            db.exec_trace = lambda _, sql, values: recorded.setdefault((sql, tuple(values or ()))) or True
+            result = compute(index.unread())
+            db.exec_trace, queries = None, list(recorded)
+            answers = _answers(db, code, queries)
+            _keep(index, name, answers, result)
+        if not trace or (trace[0], trace[1].answers) != (stamp, answers):
+            _keep(index, f"{name} trace", stamp, _Trace(queries, answers))
+        if outer:
+            for sql, values in queries:
+                outer(db.cursor(), sql, values)
+        return result
+    finally:
+        db.exec_trace = outer
+
+
+def _answers(db: apsw.Connection, code: int, queries: list[_Query]) -> bytes:
+    digest = blake2b(msgpack.encode(code), digest_size=16)
+    for sql, values in queries:
+        digest.update(msgpack.encode(db.execute(sql, values).fetchall()))
+    return digest.digest()
+
+
+def _name(compute: Callable[..., object]) -> str:
+    return f"{compute.__module__}.{compute.__qualname__}"
+
+
+def _load(index: Index, name: str, shape: type[_Result]) -> tuple[bytes, _Result] | None:
+    with suppress(apsw.Error, DecodeError), closing(_connect(index)) as db:
+        for stamp, checksum, value in db.execute(
+            "SELECT stamp, checksum, value FROM results WHERE name = ?", (name,)
+        ):
             if isinstance(value, bytes) and checksum == crc32(value):
-                return msgpack.decode(value, type=shape)
-    result = compute(index)
+                return stamp, msgpack.decode(value, type=shape)
+    return None
+
+
+def _keep(index: Index, name: str, stamp: bytes, result: _Result) -> _Result:
     value = msgpack.encode(result)
-    with suppress(apsw.Error), closing(apsw.Connection(str(path))) as db:
+    with suppress(apsw.Error), closing(_connect(index)) as db:
         try:
             _store(db, name, stamp, value)
         except DAMAGE:
             reset(db, _TABLE)
             _store(db, name, stamp, value)
     return result
+
+
+def _connect(index: Index) -> apsw.Connection:
+    return apsw.Connection(str(index.places.beside_index("derived")))
 
 
 def _store(db: apsw.Connection, name: str, stamp: bytes, value: bytes) -> None:
@@ -56,10 +125,19 @@ def _store(db: apsw.Connection, name: str, stamp: bytes, value: bytes) -> None:
 
 def _stamp(index: Index, compute: Callable[..., object]) -> bytes:
     state = load_state(index.db)
-    code = _checksum(Path(inspect.getfile(compute)).parent)
-    return blake2b(msgpack.encode((state and state.born, index.revision, code)), digest_size=16).digest()
+    facts = state and state.born, index.revision, _code(compute)
+    return blake2b(msgpack.encode(facts), digest_size=16).digest()
+
+
+def _code(compute: Callable[..., object]) -> int:
+    """What frameworks find also depends on the sketches that they are given."""
+    folder, package = Path(inspect.getfile(compute)).parent, Path(__file__).parent.parent
+    if folder.is_relative_to(package / "frameworks"):
+        return _checksum(package / "frameworks", package / "languages/sketches")
+    return _checksum(folder)
 
 
 @cache
-def _checksum(folder: Path) -> int:
-    return crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+def _checksum(*folders: Path) -> int:
+    files = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return crc32(b"".join(map(Path.read_bytes, files)), crc32(version().encode()))

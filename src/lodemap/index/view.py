@@ -51,6 +51,12 @@ class Index:
         self.facts = facts
         self._sources: dict[str, bytes] = {}
 
+    def unread(self) -> Index:
+        """Return the same snapshot, with no file read yet."""
+        return Index(
+            self.repository, self.places, self.db, self.facts, self.revision, self.update, self.degraded
+        )
+
     def rows(self, sql: str, *bindings: apsw.SQLiteValue) -> list[Any]:
         return self.db.execute(sql, bindings).fetchall()
 

@@ -62,6 +62,8 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_reject",
         "decision_sync",
     ),
+    "stack": (
+    ),
     "index": (
         "index",
         "status",

@@ -8,7 +8,7 @@ from typing import Final
 from tree_sitter import Node, Range
 
 from lodemap.languages.builder import Builder
-from lodemap.languages.components.markup import Markup, Span, scan
+from lodemap.languages.components.markup import Markup, Span, only_scripts, scan
 from lodemap.languages.syntax import operands, parse
 from lodemap.languages.typescript.extract import read_script
 from lodemap.languages.typescript.grammar import parse_as
@@ -19,7 +19,6 @@ from lodemap.model.links import Rule
 from lodemap.model.terms import Slot, Space
 
 _WORD: Final = re.compile(r"[^\W_]+")
-_NOT_A_LINE_END: Final = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 _REGISTERED: Final = "/typescript/<vue components>"
 """By file name. An app or its build tool may register any of them, for use without an import."""
 _OPTION_GROUPS: Final = frozenset({"methods", "computed"})
@@ -29,7 +28,7 @@ def extract(path: str, source: bytes) -> Facts:
     stem, ending = posixpath.splitext(posixpath.basename(path))
     dialect = ending[1:].lower()
     markup = scan(source, dialect)
-    root = parse_as(_only_scripts(source, markup.scripts), markup.ending)
+    root = parse_as(only_scripts(source, markup.scripts), markup.ending)
     reader = read_script(Builder(path, source), root, markup.ending)
     reader.is_module = True
     if stem == "index":
@@ -45,14 +44,6 @@ def extract(path: str, source: bytes) -> Facts:
         reader.leave()
     finish_exports(reader)
     return reader.builder.finish(root)
-
-
-def _only_scripts(source: bytes, scripts: list[Span]) -> bytes:
-    code = bytearray(source.translate(_NOT_A_LINE_END))
-    for start, end in scripts:
-        code[start:end] = source[start:end]
-        code[end : end + 1] = b";"
-    return bytes(code)
 
 
 def _node_at(source: bytes, span: Span) -> Node:

@@ -25,6 +25,7 @@ _SVELTE_KEYWORD: Final = re.compile(rb"\s*(?:[#:/@](\w+)(?:\s+if\b)?|\.\.\.)")
 _SVELTE_BINDING: Final = re.compile(rb"\s(?:as|then|catch)\s(?!const\b)")
 _SVELTE_DIRECTIVE: Final = re.compile(rb"\s(?:use|transition|in|out|animate):([\w$.]+)(?=[\s=|/>])")
 _NAME: Final = re.compile(rb"[A-Za-z_$][\w$]*")
+_NOT_A_LINE_END: Final = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
 
 
 @dataclass(slots=True)
@@ -42,6 +43,15 @@ class Markup:
 
     def bind(self, pattern: bytes) -> None:
         self.local_names.update(name.decode() for name in _NAME.findall(pattern))
+
+
+def only_scripts(source: bytes, scripts: list[Span]) -> bytes:
+    """Blank all but the scripts, which keep their positions."""
+    code = bytearray(source.translate(_NOT_A_LINE_END))
+    for start, end in scripts:
+        code[start:end] = source[start:end]
+        code[end : end + 1] = b";"
+    return bytes(code)
 
 
 def scan(source: bytes, dialect: str) -> Markup:

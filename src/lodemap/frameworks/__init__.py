@@ -1,0 +1,1 @@
+"""What frameworks make of code: routes, tables, variables and components. Each is a table over sketches."""

@@ -1,0 +1,52 @@
+"""The frameworks that we know, and what they find. A result is kept until what it read changes.
+
+A framework's module is imported only when something must be found anew.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Final, TypeVar
+
+from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.routes.wiring import Wiring
+from lodemap.frameworks.schema.tables import Schema
+from lodemap.frameworks.values import Values
+from lodemap.index.derived import traced
+from lodemap.index.view import Index
+
+ROUTERS: Final[tuple[str, ...]] = ()
+"""The modules in `routes` that have a `find(code: Values, found: Wiring)`."""
+
+SCHEMA_SOURCES: Final[tuple[str, ...]] = ()
+"""The modules in `schema` that have a `find(code: Values, found: Schema)`."""
+
+_Found = TypeVar("_Found", Wiring, Schema)
+
+
+def wiring_of(index: Index) -> Wiring:
+    return traced(index, _wiring, Wiring)
+
+
+def schema_of(index: Index) -> Schema:
+    return traced(index, _schema, Schema)
+
+
+def _wiring(index: Index) -> Wiring:
+    return _found(index, "routes", ROUTERS, Wiring())
+
+
+def _schema(index: Index) -> Schema:
+    return _found(index, "schema", SCHEMA_SOURCES, Schema())
+
+
+def _found(index: Index, package: str, modules: tuple[str, ...], found: _Found) -> _Found:
+    with Values(index) as code:
+        for name in modules:
+            find: Callable[[Values, _Found], None] = import_module(f"{__package__}.{package}.{name}").find
+            try:
+                find(code, found)
+            except RecursionError:
+                found.gaps.append(Gap("", 0, f"{name} code is nested too deeply"))
+        found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
+    found.gaps[:] = dict.fromkeys(found.gaps)
+    return found

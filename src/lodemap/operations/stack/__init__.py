@@ -1,0 +1,1 @@
+"""What the code is wired to: routes, databases, permissions, styles and configuration."""
