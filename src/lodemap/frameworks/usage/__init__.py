@@ -1,0 +1,47 @@
+"""Where code reads and writes tables.
+
+A finder is a module here with `find(code: Values, tables: list[Table], root: Node, found: Usage)`. It is
+given the sketch of one file, and the tables that its framework describes.
+"""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Final
+
+from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.inventory import schema_of
+from lodemap.frameworks.schema.tables import Table
+from lodemap.frameworks.usage.found import Usage
+from lodemap.frameworks.values import Values
+from lodemap.index.view import Index
+
+FINDERS: Final[dict[str, str]] = {
+    # "module": "framework",
+}
+"""Each finder, with the `Table.framework` of its models. It only runs if there is such a model."""
+
+
+def accesses_to(index: Index, table: str) -> Usage:
+    """Find the uses of one table. Only files that mention it or its models are read."""
+    tables = schema_of(index).tables
+    models = (one.model for one in tables if one.name.lower() == table.lower() and one.model)
+    with Values(index) as code:
+        files = code.files_with(table, *(model.replace("::", ".").rpartition(".")[2] for model in models))
+        found = _found(code, tables, (file.path for file in files))
+    return Usage([one for one in found.accesses if one.table.lower() == table.lower()], found.gaps)
+
+
+def accesses_in(index: Index, paths: Iterable[str]) -> Usage:
+    """Find the uses of any table in some files."""
+    with Values(index) as code:
+        return _found(code, schema_of(index).tables, paths)
+
+
+def _found(code: Values, tables: list[Table], paths: Iterable[str]) -> Usage:
+    found = Usage()
+    for root in filter(None, map(code.sketch, paths)):
+        for name, framework in FINDERS.items():
+            if models := [one for one in tables if one.framework == framework and one.model]:
+                import_module(f"{__name__}.{name}").find(code, models, root, found)
+    found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
+    return Usage(list(dict.fromkeys(found.accesses)), list(dict.fromkeys(found.gaps)))
