@@ -10,6 +10,21 @@ from lodemap.languages.sketches import COVERED
 from lodemap.model.sketch import Form
 
 CASES = {
+    "a framework's own example": (
+        """
+        #- flask/__init__.py
+        class Blueprint:
+            def route(self): ...
+        def helper(): ...
+        #- app.py
+        import flask
+        from flask import Blueprint
+        bp = Blueprint()
+        probe(bp.route)
+        probe(flask.helper())
+        """,
+        ["flask.Blueprint().route", "flask.helper()"],
+    ),
     "python": (
         r"""
         #- app/ext.py

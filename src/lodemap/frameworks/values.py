@@ -10,6 +10,9 @@ from lodemap.model.sketch import Form, Node, Part
 HOLE: Final = "\ufffc"
 """Stands in a text for a piece that is only known at run time."""
 _MOST_STEPS: Final = 12
+_OWN_FRAMEWORKS: Final = frozenset(
+    {"flask", "django", "fastapi", "starlette", "rest_framework", "sqlalchemy", "express", "fastify", "hono"}
+)
 _SLOT: Final = re.compile(r"%(?:\(\w+\))?[sdvq]|\{\w*\}")
 _FORMATTERS: Final = frozenset({"Sprintf", "sprintf", "format", "Format"})
 _KEEP_TEXT: Final = frozenset({"strip", "trim", "freeze", "squish", "stripIndent", "Trim"})
@@ -82,19 +85,26 @@ class Values(Code):
         """Spell where a value comes from outside the repository, with `()` for each call or instance.
 
         `flask.Blueprint().route`, `express.Router()`, `github.com/gin-gonic/gin.Engine().GET`. A name that no
-        import binds is spelled as it is written, as in `process.env`. A value of our own gives "".
+        import binds is spelled as it is written, as in `process.env`. A value of our own gives "",
+        unless it is `qualified`.
         """
         if not node or not _steps:
             return ""
+        if own := self.qualified(node):
+            return own
+        if node.form in (Form.NAME, Form.MEMBER) and (held := self.value(node)).form == Form.FUNCTION:
+            holder = self.origin(node.of, _steps - 1)
+            return f"{holder}.{held.text}" if _root(holder) in _OWN_FRAMEWORKS else ""
         node = self.value(node)
         if node.form == Form.CALL:
             if node.text == "require" and (module := self.text(node.argument(0))):
                 return module
-            if node.of and (called := self.value(node.of)).form == Form.FUNCTION:
-                return self._instance(called.one(Part.TYPE), _steps) or self.origin(
-                    next(self.returned(called), None), _steps - 1
-                )
-            return (callee := self.origin(node.of, _steps - 1)) and f"{callee}()"
+            if callee := self.origin(node.of, _steps - 1):
+                return f"{callee}()"
+            if not node.of or (called := self.value(node.of)).form != Form.FUNCTION:
+                return ""
+            result = next(self.returned(called), None)
+            return self._instance(called.one(Part.TYPE), _steps) or self.origin(result, _steps - 1)
         if node.form in (Form.ASSIGN, Form.PARAMETER):
             return self._instance(node.one(Part.TYPE), _steps)
         if node.form == Form.IMPORT:
@@ -103,6 +113,19 @@ class Values(Code):
             outer = self.origin(node.of, _steps - 1)
             return outer and (f"{outer}.{node.text}" if node.form == Form.MEMBER else f"{outer}[]")
         return self._origin_of_name(node, _steps) if node.form == Form.NAME else ""
+
+    def qualified(self, node: Node) -> str:
+        """Spell an imported name as its import does, if that is of a framework that the repository holds.
+
+        So a framework's own examples are read like any application.
+        """
+        if node.form == Form.MEMBER and node.of and (outer := self.qualified(node.of)):
+            return f"{outer}.{node.text}"
+        bound = self.assignments(node)[-1:] if node.form == Form.NAME else []
+        return next(
+            (one.label for one in bound if one.form == Form.IMPORT and _root(one.label) in _OWN_FRAMEWORKS),
+            "",
+        )
 
     def _origin_of_name(self, name: Node, steps: int) -> str:
         if not (found := self.definition(name)):
@@ -203,6 +226,10 @@ class Values(Code):
             return self.pattern(next(values, None), steps - 1) if is_in_order else HOLE
 
         return _SLOT.sub(fill, self.pattern(template, steps - 1))
+
+
+def _root(origin: str) -> str:
+    return origin.partition(".")[0].removesuffix("()")
 
 
 def _operands(node: Node) -> list[Node]:
