@@ -63,6 +63,8 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "stack": (
+        "routes",
+        "middleware",
     ),
     "index": (
         "index",
