@@ -1,0 +1,80 @@
+"""What several sources say about one table, and which of them to believe."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from msgspec import structs
+
+from lodemap.frameworks.inventory import schema_of
+from lodemap.frameworks.schema.applications import Applications
+from lodemap.frameworks.schema.tables import Table
+from lodemap.index.view import Index
+
+_RANK: Final = {"database": 0, "migration": 1, "model": 2}
+
+
+def all_tables(index: Index) -> list[Table]:
+    return schema_of(index).tables
+
+
+def tables_named(index: Index, name: str) -> list[Table]:
+    """List what each source says of a table, the best first. A model's name or id finds its table."""
+    return named(all_tables(index), name)
+
+
+def named(tables: list[Table], name: str) -> list[Table]:
+    wanted = name.lower()
+    if not any(table.name.lower() == wanted for table in tables):
+        mapped = (one for one in tables if one.model and wanted in _spellings(one.model.lower()))
+        wanted = next((one.name.lower() for one in mapped), wanted.rpartition(".")[2])
+    return sorted((table for table in tables if table.name.lower() == wanted), key=_rank)
+
+
+def _spellings(model: str) -> tuple[str, str]:
+    return model, model.rpartition("::")[2]
+
+
+def best_tables(index: Index) -> list[Table]:
+    """Give one table for each name in each application: the database's, a migration's, or else a model's.
+
+    It carries the id of the first model that maps it, and its columns their names in that model.
+    `all_tables` has every model.
+    """
+    return [best_of(group) for group in groups(index, all_tables(index))]
+
+
+def groups(index: Index, tables: Iterable[Table]) -> list[list[Table]]:
+    """Put together what describes the same table of the same application, the best first."""
+    applications = Applications(index)
+    by_name: dict[str, dict[str, list[Table]]] = {}
+    live = {}
+    for table in tables:
+        if table.source == "database":
+            live[table.name.lower()] = table
+        else:
+            by_name.setdefault(table.name.lower(), {}).setdefault(applications.of(table.path), []).append(
+                table
+            )
+    for name, table in live.items():
+        # Of several applications with such a table, the database is that of the one that is most like it.
+        rivals = list(by_name.setdefault(name, {"": []}).values())
+        max(rivals, key=lambda group: len(column_names([table]) & column_names(group))).append(table)
+    return [sorted(group, key=_rank) for name in sorted(by_name) for group in by_name[name].values()]
+
+
+def column_names(tables: Iterable[Table]) -> set[str]:
+    return {column.name.lower() for table in tables for column in table.columns}
+
+
+def best_of(group: list[Table]) -> Table:
+    best, model = group[0], next((one for one in group if one.model), None)
+    if not model or model is best:
+        return best
+    fields = {column.name.lower(): column.field for column in model.columns}
+    columns = [structs.replace(one, field=fields.get(one.name.lower(), "")) for one in best.columns]
+    return structs.replace(best, columns=columns, model=model.model)
+
+
+def _rank(table: Table) -> tuple[bool, int]:
+    """A history that only adds to a table says less than a model that has all of it."""
+    return not table.is_complete and not table.key, _RANK[table.source]
