@@ -63,8 +63,11 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "stack": (
+        "class_usage",
+        "components",
         "routes",
         "middleware",
+        "env",
     ),
     "index": (
         "index",

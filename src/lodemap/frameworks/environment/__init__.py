@@ -12,7 +12,16 @@ from lodemap.index.view import Index
 
 __all__ = ["Declaration", "Environment", "Read", "Service", "environment_of"]
 
-_FINDERS: Final = ("reads",)
+_FINDERS: Final = (
+    "reads",
+    "settings",
+    "references",
+    "placeholders",
+    "compose",
+    "kubernetes",
+    "dockerfile",
+    "terraform",
+)
 """The modules that have a `find(code, found)`. They are imported only when something must be found anew."""
 
 
@@ -27,7 +36,10 @@ def _indexed(index: Index) -> Environment:
     found = Environment()
     with Values(index) as code:
         for name in _FINDERS:
-            import_module(f"{__name__}.{name}").find(code, found)
+            try:
+                import_module(f"{__name__}.{name}").find(code, found)
+            except RecursionError:
+                found.gaps.append(Gap("", 0, f"something is nested too deeply for the finder of {name}"))
         found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     found.reads = sorted(dict.fromkeys(found.reads), key=lambda read: (read.path, read.line))
     found.declarations = list(dict.fromkeys(found.declarations))

@@ -10,9 +10,8 @@ from lodemap.frameworks.environment.variables import Declaration, Environment
 from lodemap.frameworks.gaps import Gap
 from lodemap.index.schema import BASE_NAME
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.languages import encoding_of
 from lodemap.model.errors import SkippedError
-from lodemap.model.files import Role, as_utf8
+from lodemap.model.files import Role
 
 _EXAMPLE: Final = r"example|sample|template|dist|tpl"
 _FILE_NAME: Final = re.compile(
@@ -38,7 +37,9 @@ _OPEN_VALUE: Final = re.compile(r""".*?(?:=[ \t]*["'`]|-----BEGIN)""")
 
 
 def find(index: Index, found: Environment) -> None:
-    for path in sorted(_paths(index) | {one.path for one in found.env_files}):
+    # A fresh clone lacks the files that Compose names, as git ignores them.
+    named = {one.path for one in found.env_files if os.path.lexists(index.repository.root / one.path)}
+    for path in sorted(_paths(index) | named):
         try:
             data = index.repository.read(path)
         except SkippedError as reason:
@@ -46,8 +47,7 @@ def find(index: Index, found: Environment) -> None:
             continue
         is_example = re.search(rf"\b(?:{_EXAMPLE})\b", posixpath.basename(path), re.IGNORECASE)
         services = dict.fromkeys(one.service for one in found.env_files if one.path == path) or [""]
-        text = as_utf8(data, encoding_of(path, data)).decode("utf-8", "replace")
-        for line, name in _names(path, text, found.gaps):
+        for line, name in _names(path, data.decode("utf-8-sig", "replace"), found.gaps):
             source = "example" if is_example else "dotenv"
             found.declarations += [Declaration(name, path, line, source, service) for service in services]
 

@@ -8,6 +8,7 @@ _OR: Final = frozenset({"or", "||", "??", "?:"})
 _FAILING_CALLS: Final = frozenset(
     {"raise", "panic", "exit", "abort", "die", "Exit", "Fatal", "Fatalf", "Fatalln", "orElseThrow"}
 )
+_HANDLERS: Final = ("except", "rescue")
 _NOTHING: Final = frozenset({"null", "None", "nil", "undefined"})
 
 
@@ -30,7 +31,7 @@ def need_of(read: Node, own: Need) -> Need:
         return Need() if _is_guarded(read) else own
     if own.has_default:
         return own
-    if other := _alternative(read):
+    if other := _alternative(read) or _otherwise(read):
         return Need(required=True) if _is_failure(other) else Need(fallback=other)
     return _checked_later(read)
 
@@ -51,13 +52,12 @@ def _is_guarded(read: Node) -> bool:
     for outer in read.around(Form.IF, Form.OPERATION, Form.OTHER, Form.FUNCTION):
         if outer.form == Form.FUNCTION:
             break
-        if outer.form == Form.OTHER:
-            handlers = [one for one in outer.parts if one.text.startswith(("except", "rescue"))]
-            if any(one.start > read.start and not fails(one) for one in handlers):
-                return True
-        elif key and (test := outer.one(Part.TEST) or (outer.argument(0) if outer.text == "and" else None)):
-            if any(one is not key and (one.form, one.text) == (key.form, key.text) for one in test.walk()):
-                return True
+        handlers = (one for one in outer.parts if one.form == Form.OTHER and one.text.startswith(_HANDLERS))
+        if any(one.start > read.start and not fails(one) for one in handlers):
+            return True
+        test = outer.argument(0) if outer.text in ("and", "&&") else outer.one(Part.TEST)
+        if key and test and any(one is not key and one.text == key.text for one in test.walk(key.form)):
+            return True
     return False
 
 
@@ -82,6 +82,22 @@ def _alternative(read: Node) -> Node | None:
         if call and call.receiver is parent and call.text.startswith("orElse"):
             return call if _is_failure(call) else call.argument(0)
     return None
+
+
+def _otherwise(read: Node) -> Node | None:
+    """Find `b` in `read ? parse(read) : b`, for either read."""
+    choice = next(read.around(Form.IF), None)
+    test = choice.one(Part.TEST) if choice and choice.part != Part.BODY else None
+    if not choice or not test or not _is_same(test, read):
+        return None
+    is_used = any(_is_same(one, read) for body in choice.all(Part.BODY) for one in body.walk())
+    return choice.one(Part.ELSE) if is_used else None
+
+
+def _is_same(one: Node, other: Node) -> bool:
+    return (one.form, one.text) == (other.form, other.text) and (
+        [item.text for item in one.items] == [item.text for item in other.items]
+    )
 
 
 def _checked_later(read: Node) -> Need:

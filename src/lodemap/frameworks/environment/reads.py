@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 from lodemap.frameworks.code import SELVES
 from lodemap.frameworks.environment.fallbacks import Need, fails, need_of
 from lodemap.frameworks.environment.readers import FUNCTIONS, MAPPINGS, PHP_FUNCTIONS, RECORDS, WORDS
+from lodemap.frameworks.environment.texts import is_application
 from lodemap.frameworks.environment.variables import Environment, Read
 from lodemap.frameworks.gaps import gap_at
 from lodemap.frameworks.values import HOLE, Values
@@ -111,7 +112,7 @@ def _add(code: Values, site: _Site, found: Environment) -> None:
         found.reads.append(_read(code, site.key, site.node, site.need))
     elif names := _names(code, site.key):
         found.reads += [_read(code, name, site.node, site.need) for name in names]
-    elif (parameter := _parameter_in(code, site.key)) and (passed := code.passed_for(parameter)):
+    elif (parameter := _parameter_in(code, site.key)) and (passed := _passed(code, parameter)):
         for argument in passed:
             _add_wrapped(code, site, code.pattern(site.key), argument, found)
     else:
@@ -135,6 +136,10 @@ def _parameter_in(code: Values, key: Node) -> Node | None:
     pieces = value.parts if value.form in (Form.TEMPLATE, Form.OPERATION) else [value]
     unknown = [code.value(one) for one in pieces if code.text(one) is None]
     return unknown[0] if len(unknown) == 1 and unknown[0].form == Form.PARAMETER else None
+
+
+def _passed(code: Values, parameter: Node) -> list[Node]:
+    return [argument for argument in code.passed_for(parameter) if is_application(code, argument.path)]
 
 
 def _add_wrapped(code: Values, site: _Site, pattern: str, argument: Node, found: Environment) -> None:
