@@ -17,7 +17,18 @@ from lodemap.index.view import Index
 ROUTERS: Final[tuple[str, ...]] = ()
 """The modules in `routes` that have a `find(code: Values, found: Wiring)`."""
 
-SCHEMA_SOURCES: Final[tuple[str, ...]] = ("sql_files",)
+SCHEMA_SOURCES: Final[tuple[str, ...]] = (
+    "sql_files",
+    "prisma",
+    "drizzle",
+    "typeorm",
+    "typeorm_migrations",
+    "jpa",
+    "laravel",
+    "eloquent",
+    "rails",
+    "activerecord",
+)
 """The modules in `schema` that have a `find(code: Values, found: Schema)`."""
 
 _Found = TypeVar("_Found", Wiring, Schema)
