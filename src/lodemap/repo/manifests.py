@@ -1,9 +1,10 @@
 """Telling whether a manifest that decides what imports mean can be read at all."""
 
-import json
 import re
 import tomllib
 from typing import Final
+
+from lodemap.model.jsonc import read_json
 
 _TOML: Final = ("Cargo.toml", "pyproject.toml")
 _JSON: Final = re.compile(r"(?:package|composer|[jt]sconfig(?:\..+)?)\.json")
@@ -18,14 +19,3 @@ def is_broken_manifest(path: str, source: bytes) -> bool:
     except (ValueError, RecursionError):
         return True
     return False
-
-
-def read_json(text: str) -> object:
-    """Read JSON that may have comments and trailing commas, as tools allow in their settings."""
-    try:
-        return json.loads(text)
-    except ValueError:
-        # Loaded late: it is slow to import and to run, and most files do without.
-        import json5
-
-        return json5.loads(text)

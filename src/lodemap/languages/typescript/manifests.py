@@ -1,11 +1,10 @@
 """Reading package.json, tsconfig.json and jsconfig.json. A value of the wrong shape counts as absent."""
 
-import json
 import posixpath
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any, Final, NamedTuple
 
+from lodemap.model.jsonc import read_json
 from lodemap.model.language import Layout
 
 Json = dict[str, Any]
@@ -47,15 +46,7 @@ def manifest(layout: Layout, path: str) -> Json:
     if not text:
         return {}
     try:
-        return table(json.loads(text))
-    except (ValueError, RecursionError):
-        return _with_comments(text)
-
-
-def _with_comments(text: str) -> Json:
-    try:
-        # Loaded lazily: it is slow to import and to run, and most manifests are plain JSON.
-        return table(import_module("json5").loads(text))
+        return table(read_json(text))
     except (ValueError, RecursionError):
         return {}
 
