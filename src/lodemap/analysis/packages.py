@@ -72,16 +72,10 @@ def _add_sites(index: Index, file: File, interface: Interface, package: str, fou
     sql = "SELECT line, col FROM links WHERE file = ? AND rule < ?"
     linked = set(index.rows(sql, file.id, int(Rule.EXTERNAL)))
     outside = [one for one in index.references(file) if (one.line, one.column) not in linked]
-    speller = _Speller(interface)
+    speller = Speller(interface)
     imports = []
     for reference in (one for one in outside if one.use == Use.IMPORT):
-        name = speller.spell(reference.term)
-        # Where a qualified name is one lookup, its term has only the last part.
-        if interface.terms[reference.term][0] == Op.NAME:
-            written = _WRITTEN_PATH.search(index.lines(file.path)[reference.line - 1])
-            name = written[1].rstrip(".\\") if written else name
-            speller.bound[interface.terms[reference.term][1]] = name
-        if _is_in(name, package):
+        if _is_in(name := speller.spell_import(index, file, reference), package):
             imports.append(PackageSite(file, reference, name))
     import_lines = {site.reference.line for site in imports}
     # Of `os.path.join`, only the longest name counts.
@@ -92,7 +86,7 @@ def _add_sites(index: Index, file: File, interface: Interface, package: str, fou
     found.uses.extend(site for site in sites if (site.reference.line, site.name) not in qualifiers)
 
 
-class _Speller:
+class Speller:
     """Spells a term as a dotted name, through the file's imports. What a call returns has no name."""
 
     def __init__(self, interface: Interface) -> None:
@@ -100,6 +94,14 @@ class _Speller:
         self.bound: dict[str, str] = {}
         imports = (one for one in interface.definitions if one.kind == Kind.IMPORT)
         self.bound = {one.name: self.spell(one.value) for one in imports}
+
+    def spell_import(self, index: Index, file: File, reference: Reference) -> str:
+        name, (op, text, *_) = self.spell(reference.term), self._terms[reference.term]
+        # Where a qualified name is one lookup, its term has only the last part.
+        if op == Op.NAME:
+            written = _WRITTEN_PATH.search(index.lines(file.path)[reference.line - 1])
+            name = self.bound[text] = written[1].rstrip(".\\") if written else name
+        return name
 
     def spell(self, slot: Slot) -> str:
         members: list[str] = []

@@ -62,12 +62,14 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_reject",
         "decision_sync",
     ),
+    "quality": ("inconsistencies",),
     "stack": (
         "class_usage",
         "components",
         "routes",
         "middleware",
         "env",
+        "packages",
     ),
     "index": (
         "index",

@@ -1,0 +1,1 @@
+"""The packages that manifests declare, and where the code imports them."""
