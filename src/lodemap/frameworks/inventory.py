@@ -14,7 +14,13 @@ from lodemap.frameworks.values import Values
 from lodemap.index.derived import traced
 from lodemap.index.view import Index
 
-ROUTERS: Final[tuple[str, ...]] = ()
+ROUTERS: Final[tuple[str, ...]] = (
+    "spring",
+    "laravel",
+    "symfony",
+    "rails",
+    "aspnet",
+)
 """The modules in `routes` that have a `find(code: Values, found: Wiring)`."""
 
 SCHEMA_SOURCES: Final[tuple[str, ...]] = (

@@ -51,7 +51,7 @@ class Sketcher(Lowering):
     )
     SPLICED = words(
         "block declaration_list enum_member_declaration_list argument_list attribute_argument_list "
-        "attribute_list bracketed_argument_list parameter_list base_list type_argument_list "
+        "attribute_list bracketed_argument_list parameter_list type_argument_list "
         "expression_statement global_statement field_declaration local_declaration_statement "
         "variable_declaration"
     )
@@ -74,6 +74,13 @@ class Sketcher(Lowering):
         return [node for one in operands(syntax)[1:] for node in self.lower(one)]
 
     on_file_scoped_namespace_declaration = on_namespace_declaration
+
+    def on_base_list(self, syntax: Syntax) -> list[Node]:
+        """What a primary constructor passes to its base is no base."""
+        return [node for one in operands(syntax) if one.type != "argument_list" for node in self.lower(one)]
+
+    def on_primary_constructor_base_type(self, syntax: Syntax) -> list[Node]:
+        return self.lower(operands(syntax)[0])
 
     def on_argument(self, syntax: Syntax) -> list[Node]:
         return self.labelled(field(syntax, "name"), next(reversed(operands(syntax)), None))

@@ -61,6 +61,11 @@ class Sketcher(Lowering):
 
     on_generic_type = Lowering.generic
 
+    def on_annotation_type_declaration(self, syntax: Syntax) -> list[Node]:
+        node = self.shaped(syntax, self.SHAPES[syntax.type])
+        node.parts.append(self.mark(syntax, "@interface"))
+        return [node]
+
     def on_null_literal(self, syntax: Syntax) -> list[Node]:
         return [self.node(Form.CONSTANT, syntax, "null")]
 

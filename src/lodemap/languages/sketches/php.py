@@ -135,7 +135,10 @@ class Sketcher(Lowering):
         return self.lower(syntax)[0]
 
     def on_namespace_definition(self, syntax: Syntax) -> list[Node]:
-        return self.lower(field(syntax, "body"))
+        """OTHER `namespace` has the dotted name as its label, and holds for what follows it."""
+        marker = self.node(Form.OTHER, syntax, "namespace")
+        marker.label = self.text(field(syntax, "name")).replace("\\", ".")
+        return [marker, *self.lower(field(syntax, "body"))]
 
     def on_namespace_use_declaration(self, syntax: Syntax) -> list[Node]:
         group, prefix = field(syntax, "body"), self.text(child_of_type(syntax, "namespace_name"))
