@@ -9,6 +9,7 @@ from lodemap.frameworks.schema.replay import Replay
 from lodemap.frameworks.schema.script import Script
 from lodemap.frameworks.schema.tables import Column, Schema
 from lodemap.frameworks.values import Values
+from lodemap.languages.sketches.lowering import words
 from lodemap.model.sketch import Form, Node, Part
 
 _SIZES: Final = ("tiny", "small", "medium", "big")
@@ -28,11 +29,11 @@ _DEFAULT_NAMES: Final = {
     "ipAddress": "ip_address",
     "macAddress": "mac_address",
 }
-_TYPES: Final = frozenset(
+_TYPES: Final = words(
     """char string tinyText text mediumText longText float double decimal unsignedDecimal unsignedFloat
     unsignedDouble boolean enum set json jsonb date dateTime dateTimeTz time timeTz timestamp timestampTz year
     binary foreignId foreignUuid foreignUlid foreignIdFor geometry geography point lineString polygon
-    geometryCollection multiPoint multiLineString multiPolygon vector computed rawColumn""".split()
+    geometryCollection multiPoint multiLineString multiPolygon vector computed rawColumn"""
 ).union(_SERIALS, _INTEGERS, _DEFAULT_NAMES)
 _SPELLINGS: Final = {one.lower(): one for one in _TYPES}
 """PHP's methods match in any letter case."""
@@ -43,9 +44,9 @@ _DROPPED: Final = {
     "dropRememberToken": ("remember_token",),
 }
 _FILLERS: Final = frozenset({"useCurrent", "autoIncrement", "storedAs", "virtualAs", "generatedAs"})
-_HARMLESS: Final = frozenset(
+_HARMLESS: Final = words(
     """index fullText fulltext spatialIndex rawIndex dropIndex dropFullText dropSpatialIndex renameIndex
-    engine charset collation comment temporary innoDb getTable""".split()
+    engine charset collation comment temporary innoDb getTable"""
 )
 
 

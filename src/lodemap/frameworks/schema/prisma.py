@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
+from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import Final
 
 from msgspec import Struct
@@ -81,8 +82,12 @@ def relations(model: Model, models: list[Model]) -> dict[str, Model]:
     found = {}
     for field in model.fields:
         if named := [one for one in models if one.name == field.type]:
-            found[field.name] = max(named, key=lambda one: len(commonprefix([one.path, model.path])))
+            found[field.name] = max(named, key=lambda one: len(_places(one.path) & _places(model.path)))
     return found
+
+
+def _places(path: str) -> set[PurePosixPath]:
+    return {PurePosixPath(path), *PurePosixPath(path).parents}
 
 
 def _parsed(path: str, text: str, gaps: list[Gap]) -> Iterator[Model]:
@@ -124,9 +129,7 @@ def _field(line: int, words: list[str]) -> Field:
     starts = [at for at, word in enumerate(words) if word.startswith("@")] + [len(words)]
     head = words[: starts[0]]
     name, kind, *_ = *head, "", ""
-    attributes = {
-        words[at]: _arguments(words[at + 1 : end]) for at, end in zip(starts, starts[1:], strict=False)
-    }
+    attributes = {words[at]: _arguments(words[at + 1 : end]) for at, end in pairwise(starts)}
     return Field(name, kind, line, attributes, "[" in head, "?" in head)
 
 

@@ -11,16 +11,17 @@ from lodemap.frameworks.schema.replay import Replay
 from lodemap.frameworks.schema.script import Script
 from lodemap.frameworks.schema.tables import Column, Schema
 from lodemap.frameworks.values import Values
+from lodemap.languages.sketches.lowering import words
 from lodemap.model.files import Role
 from lodemap.model.sketch import Form, Node, Part
 
 _PLACE: Final = re.compile(r"(.*/)?db/(\w+_)?(?:schema\.rb|migrate/(?:.*/)?(\d{1,30})_[^/]*\.rb)")
-_TYPES: Final = frozenset(
+_TYPES: Final = words(
     """string text integer bigint float decimal numeric datetime timestamp timestamptz time date binary blob
     boolean json jsonb uuid citext inet cidr macaddr hstore ltree tsvector interval money enum virtual vector
     serial bigserial primary_key xml oid point bit bit_varying daterange tsrange tstzrange numrange int4range
     int8range tinytext mediumtext longtext tinyblob mediumblob longblob unsigned_integer unsigned_bigint
-    geometry geography st_point""".split()
+    geometry geography st_point"""
 )
 _IN_BLOCK: Final = {
     "column": "add_column",

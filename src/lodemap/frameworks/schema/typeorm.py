@@ -110,7 +110,7 @@ class _Reader:
                 prefix = self.code.text(given) if given else field.text
                 if embedded not in field.around(Form.CLASS):
                     self._add_fields(
-                        table, embedded, prefixes + [prefix] if prefix else prefixes, f"{outer}{field.text}."
+                        table, embedded, [*prefixes, prefix] if prefix else prefixes, f"{outer}{field.text}."
                     )
             elif decorator:
                 self._add_column(table, field, kind, decorator, prefixes, outer)

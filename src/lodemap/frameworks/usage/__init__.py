@@ -16,6 +16,12 @@ from lodemap.frameworks.values import Values
 from lodemap.index.view import Index
 
 FINDERS: Final[dict[str, str]] = {
+    "prisma": "prisma",
+    "typeorm": "typeorm",
+    "drizzle": "drizzle",
+    "jpa": "jpa",
+    "eloquent": "eloquent",
+    "activerecord": "activerecord",
     # "module": "framework",
 }
 """Each finder, with the `Table.framework` of its models. It only runs if there is such a model."""
