@@ -114,7 +114,9 @@ class Chains:
             ]
         columns = [one for call, verb in known for one in self.named(table, call, verb.names)]
         written = [one for call, verb in known for one in self.written(table, call, verb.sets)]
-        for operation in dict.fromkeys(operations or ["select"] * bool(columns or (known and not earlier))):
+        if not operations and (columns or (known and not earlier)):
+            operations = ["select"]
+        for operation in dict.fromkeys(operations):
             sets = written if operation in ("insert", "update") else []
             self.found.accesses.append(
                 access_at(self.code, calls[0], table.name, operation, self.THROUGH, columns, sets)

@@ -40,9 +40,9 @@ class _Queries(Chains):
                         self._add_method(method, table, method)
         for call in root.walk(Form.CALL):
             declared = declared_type(self.code, call.receiver) if call.receiver else None
-            holder = self.code.value(declared) if declared else None
-            if holder and (table := self._repository(holder)):
-                self._add_method(call, table, self.code.member(holder, call.text))
+            owner = self.code.value(declared) if declared else None
+            if owner and (table := self._repository(owner)):
+                self._add_method(call, table, self.code.member(owner, call.text))
             elif declared and declared.text == "EntityManager" and call.items:
                 self._add_managed(call, call.items[0])
 
