@@ -1,0 +1,1 @@
+"""Places that should agree and do not. Each check stays silent where something unseen could explain it."""

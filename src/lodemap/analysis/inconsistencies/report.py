@@ -1,0 +1,16 @@
+"""What each check gives."""
+
+from typing import Final
+
+from msgspec import Struct
+
+from lodemap.model.findings import Finding
+
+SILENCE: Final = "Nothing is needed if that is meant: this finding fails no command."
+
+
+class Report(Struct, frozen=True):
+    findings: list[Finding] = []
+    checked: int = 0
+    """How many things could be compared, so that silence does not pass for agreement."""
+    limits: list[str] = []

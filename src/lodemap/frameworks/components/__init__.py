@@ -1,0 +1,1 @@
+"""The components of user interfaces: one module for each framework."""
