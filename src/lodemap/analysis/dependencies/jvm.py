@@ -39,7 +39,8 @@ def read_pom(reading: Reading) -> None:
             poms[-1], "{*}parent/{*}artifactId"
         ):
             poms.append(parent)
-    properties, managed = {}, {}
+    properties: dict[str, str] = {}
+    managed: dict[str, str] = {}
     for pom in reversed(poms):
         properties |= {
             one.tag.rpartition("}")[2]: (one.text or "").strip() for one in pom.iterfind("{*}properties/*")

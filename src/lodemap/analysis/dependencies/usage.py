@@ -90,7 +90,9 @@ class _Matcher:
                 self._enter(naming, Dependency(name, "composer", "", _LOCKED, path, 1))
         sql = f"SELECT file, line, col FROM links WHERE use = {USES.index(Use.IMPORT)} AND rule = ?"
         self._outside = set(index.rows(sql, int(Rule.EXTERNAL)))
-        self._examples = {file.path for file in files if file.role == Role.EXAMPLE}
+        # The manifest of an example or a fixture speaks only for its own folder.
+        aside = {file.path for file in files if file.role != Role.SOURCE}
+        self._apart = {one.path for one in dependencies if one.path in aside and _scope(one).count("/") > 1}
         self._folders = {name for file in files for name in file.path.split("/")[:-1]}
         self._modules = {posixpath.basename(one.path)[:-3] for one in files if one.path.endswith(".py")}
 
@@ -103,14 +105,23 @@ class _Matcher:
 
     def add(self, file: File, imports: list[Import], reach: str) -> None:
         ecosystem = ECOSYSTEMS[file.language]
-        for one in imports:
+        for one, after in zip(imports, [*imports[1:], None], strict=False):
             is_outside = (file.id, one.line, one.column) in self._outside
             candidates = self._candidates(ecosystem, one.name)
             found = candidates and self._for_file(candidates, file)
             if found and not is_outside:
                 found = [each for each in found if self._is_meant(each.dependency, one)]
             lists = [each.sites for each in found if each.dependency.group != _LOCKED]
-            if is_outside and not lists and (name := self._stranger(ecosystem, one.name, found)):
+            # In `from google.cloud import storage`, only the member tells the package.
+            is_prefix = (
+                after and after.name.startswith(f"{one.name}.") and self._candidates(ecosystem, after.name)
+            )
+            if (
+                is_outside
+                and not lists
+                and not is_prefix
+                and (name := self._stranger(ecosystem, one.name, found))
+            ):
                 lists = [self.undeclared[name, ecosystem]]
             for sites in lists:
                 if not sites or sites[-1].path != file.path:
@@ -141,10 +152,10 @@ class _Matcher:
         return "" if is_ours else name
 
     def _for_file(self, candidates: list[Declared], file: File) -> list[Declared]:
-        """Choose those of the nearest manifests above. Python's and Maven's also serve files elsewhere."""
+        """Choose those of the nearest manifests above. In Python and Maven, projects share more."""
         above = [one for one in candidates if file.path.startswith(_scope(one.dependency))]
-        if not above and ECOSYSTEMS[file.language] in ("pypi", "maven"):
-            return [one for one in candidates if one.dependency.path not in self._examples]
+        if ECOSYSTEMS[file.language] in ("pypi", "maven"):
+            return above or [one for one in candidates if one.dependency.path not in self._apart]
         nearest = max((_scope(one.dependency) for one in above), key=len, default="")
         return [one for one in above if _scope(one.dependency) == nearest]
 

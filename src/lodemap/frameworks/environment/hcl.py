@@ -9,7 +9,7 @@ from msgspec import Struct
 _TOKEN: Final = re.compile(
     r"""(?P<skip> [^\S\n]+ | (?:\#|//).* | /\*[\s\S]*?\*/ )
       | <<-?(?P<tag>\w+)\n (?P<heredoc>[\s\S]*?) ^[ \t]*(?P=tag)[ \t]*$
-      | "(?P<string> (?:\\.|\$\$\{|[$%]\{(?:[^{}]|\{[^{}]*\})*+\}|[^"\\\n])*+ )"
+      | "(?P<string> (?:\\.|\$\$\{|[$%]\{(?:"[^"\n]*"|[^{}]|\{[^{}]*\})*+\}|[^"\\\n])*+ )"
       | (?P<word> [\w.-]+ )
       | (?P<sign> [=!<>]= | => | [\s\S] )""",
     re.VERBOSE | re.MULTILINE,
