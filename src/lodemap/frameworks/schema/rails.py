@@ -173,9 +173,6 @@ class _Migrations(Script):
         self.replay.create(table)
         self.replay.gap("the columns of a virtual table are not read", table)
 
-    def on_create_view(self, table: str, *_: object) -> None:
-        self.replay.create(table).is_complete = False
-
     def _join_table(self, first: str, arguments: list[Node], options: Options) -> str:
         """`shop_a` and `shop_b` make `shop_a_b`."""
         low, high = sorted([first, *self._first(arguments)])
