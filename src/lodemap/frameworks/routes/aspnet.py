@@ -37,8 +37,10 @@ def find(code: Values, found: Wiring) -> None:
         parts = _parts(code, holder)
         classes = [one for part in parts for one in controllers.lineage(code, part)]
         if holder is parts[0] and _is_controller(code, parts, classes):
+            host = controllers.nearest({one.path for one in conventions}, holder.path)
+            own = [one for one in conventions if one.path == host]
             for versions in _actions(code, classes):
-                found.routes.extend(_routes(code, versions, classes, conventions, found))
+                found.routes.extend(_routes(code, versions, classes, own, found))
     aspnet_app.find(code, found)
 
 

@@ -27,7 +27,7 @@ _GUARDS: Final = frozenset(
 _CHAINED_GUARDS: Final = ("RequireAuthorization", "AllowAnonymous", "RequireRateLimiting", "RequireCors")
 _FILTERING: Final = (
     *("InvokeAsync", "Invoke", "OnActionExecutionAsync", "OnActionExecuting"),
-    *("OnAuthorizationAsync", "OnAuthorization", "OnException"),
+    *("OnAuthorizationAsync", "OnAuthorization", "OnException", "OnResultExecuting"),
 )
 _APPS: Final = ("IApplicationBuilder", "WebApplication")
 _SERVICES: Final = tuple(
@@ -47,6 +47,8 @@ def find(code: Values, found: Wiring) -> None:
             found.routes.extend(_endpoints(code, call, found))
         elif call.text in _UNREAD:
             found.gaps.append(gap_at(call, f"the routes of `{call.text}` are not read"))
+        elif call.text == "Map" and _is_app(code, call.receiver):
+            found.gaps.append(gap_at(call, "the path of a `Map` is not added to what is in it"))
         elif call.text in (*_SERVICES, "AddHostedService"):
             found.entries.extend(_services(code, call))
     found.middleware.extend(
@@ -116,7 +118,7 @@ def _endpoints(code: Values, call: Node, found: Wiring) -> Iterator[Route]:
     handler = code.value(given) if given else None
     own = guards_of(code, [handler] if handler and handler.form == Form.FUNCTION else [])
     names = [code.text(one.argument(0)) or "" for one in chain_after(call) if one.text == "WithName"]
-    for prefix, guards, is_mounted in _mounts(code, call.receiver, ()):
+    for prefix, guards, is_mounted in dict.fromkeys(_mounts(code, call.receiver, ())):
         url = controllers.trimmed(prefix, code.pattern(call.argument(0, "pattern")))
         if HOLE in url:
             found.gaps.append(gap_at(call, controllers.RUN_TIME_PATH))
@@ -135,6 +137,18 @@ def _endpoints(code: Values, call: Node, found: Wiring) -> Iterator[Route]:
 
 
 def _chained(code: Values, node: Node) -> Iterator[str]:
+    """List the guards that are put on a builder, also by all who call a function that returns it."""
+    yield from _guards_after(code, node)
+    last = [node, *chain_after(node)][-1]
+    is_returned = last.parent and last.parent.form == Form.RETURN
+    if is_returned and not any(one.text in _MAPS for one in chain_after(node)):
+        callers = [
+            list(_guards_after(code, one)) for one in _calls_of(code, next(node.around(Form.FUNCTION), node))
+        ]
+        yield from (one for first in callers[:1] for one in first if all(one in each for each in callers))
+
+
+def _guards_after(code: Values, node: Node) -> Iterator[str]:
     for call in chain_after(node):
         if call.text.startswith("Map"):
             return
@@ -142,6 +156,12 @@ def _chained(code: Values, node: Node) -> Iterator[str]:
             yield _added(code, call)
         elif call.text in _CHAINED_GUARDS:
             yield f"{call.text}({', '.join(map(code.written, call.items))})".removesuffix("()")
+
+
+def _calls_of(code: Values, function: Node) -> list[Node]:
+    roots = code.sketches_with(["csharp"], function.text) if function.text else []
+    calls = (one for root in roots for one in root.walk(Form.CALL) if one.text == function.text)
+    return [one for one in calls if _own_method(code, one) is function]
 
 
 def _mounts(code: Values, node: Node | None, seen: tuple[Node, ...]) -> list[_Mount]:
@@ -175,13 +195,11 @@ def _mounts(code: Values, node: Node | None, seen: tuple[Node, ...]) -> list[_Mo
 def _passed(code: Values, parameter: Node, function: Node) -> list[Node]:
     if not parameter.has_mark("this"):
         return code.passed_for(parameter)
-    calls = (one for root in code.sketches_with(["csharp"], function.text) for one in root.walk(Form.CALL))
     given = (
         one.argument(0)
         if class_of(code, one.receiver) is function.parent or not one.receiver
         else one.receiver
-        for one in calls
-        if one.text == function.text and _own_method(code, one) is function
+        for one in _calls_of(code, function)
     )
     return [one for one in given if one]
 

@@ -284,8 +284,9 @@ class _Router:
         method = controllers.method_of(self.code, holder, action) if holder else None
         if holder:
             group = replace(group, middleware=(*group.middleware, *self.kernel.of_controller(holder, action)))
-        own = method or holder
-        self._add(call, group, verbs, path, own or f"{name}.{action}")
+        if holder and not method:
+            self.found.gaps.append(gap_at(call, f"no method `{action}` is found in {holder.text}"))
+        self._add(call, group, verbs, path, method or holder or f"{name}.{action}")
 
     def _add(self, at: Node, group: _Group, verbs: tuple[str, ...], path: str, handler: str | Node) -> None:
         url = trimmed(*f"{group.prefix}/{path}".split("/"))

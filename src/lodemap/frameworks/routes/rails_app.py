@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Final
 
+from lodemap.frameworks.gaps import gap_at
 from lodemap.frameworks.inflection import camel, snake
 from lodemap.frameworks.routes import controllers
 from lodemap.frameworks.routes.wiring import Entry, Middleware, Wiring
@@ -32,6 +33,10 @@ def find(code: Values, found: Wiring) -> None:
                 found.entries.append(Entry(id=code.name_of(method), kind="listener", framework="rails"))
     for root in code.sketches_with(["ruby"], "middleware"):
         found.middleware.extend(_rack_middleware(code, root))
+    for root in code.sketches_with(["ruby"], "Sinatra", "Grape"):
+        for base in (one for holder in root.walk(Form.CLASS) for one in holder.all(Part.BASE)):
+            if controllers.spelled(base) in ("Sinatra.Base", "Sinatra.Application", "Grape.API"):
+                found.gaps.append(gap_at(base, f"the routes of {controllers.spelled(base.of)} are not read"))
 
 
 def _rack_middleware(code: Values, root: Node) -> Iterator[Middleware]:

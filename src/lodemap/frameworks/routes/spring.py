@@ -7,7 +7,7 @@ from typing import Final
 
 import yaml
 
-from lodemap.frameworks.gaps import gap_at
+from lodemap.frameworks.gaps import Gap, gap_at
 from lodemap.frameworks.routes import controllers
 from lodemap.frameworks.routes.controllers import chain_after, elements, label_of, lineage
 from lodemap.frameworks.routes.urls import join
@@ -56,6 +56,17 @@ def find(code: Values, found: Wiring) -> None:
             if call.text in ("route", "addViewController", "addPathPrefix", "registerMapping")
             and code.origin(call.of).startswith(("org.springframework.", "RouterFunctions."))
         )
+    found.gaps.extend(_unread(code))
+
+
+def _unread(code: Values) -> Iterator[Gap]:
+    for file in code.files_with(*_MAPPINGS):
+        if file.language == "kotlin":
+            yield Gap(file.path, 1, "Spring's routes in Kotlin are not read")
+    for root in code.sketches_with(["java"], "ws"):
+        if code.imports(root, "jakarta.ws.rs", "javax.ws.rs"):
+            paths = (one.decorator("Path") for one in root.walk(Form.CLASS))
+            yield from (gap_at(one, "JAX-RS routes are not read") for one in paths if one)
 
 
 def _annotation(code: Values, node: Node, names: tuple[str, ...]) -> Node | None:
