@@ -20,6 +20,14 @@ ROUTERS: Final[tuple[str, ...]] = (
     "symfony",
     "rails",
     "aspnet",
+    "express",
+    "fastify",
+    "hono",
+    "nest",
+    "nextjs",
+    "nethttp",
+    "gin",
+    "cli_commands",
 )
 """The modules in `routes` that have a `find(code: Values, found: Wiring)`."""
 

@@ -218,7 +218,10 @@ def _sent(code: _Caller, call: Node) -> _Sent | None:
     if _FETCH.fullmatch(origin) or (
         call.of.form == Form.NAME and call.text == "fetch" and _is_lent(code, call)
     ):
-        method = code.option(call.argument(1), "method")
+        target = code.value(call.items[0])
+        if target.text == "URL" and code.origin(target.argument(1)) == "import.meta.url":
+            return None
+        method = code.option(target.argument(1) if target.text == "Request" else call.argument(1), "method")
         return _Sent("fetch", _method(code, method), _url(code, call.argument(0)))
     if named := _AXIOS.fullmatch(origin):
         return _axios(code, call, named[1] or "request")
@@ -300,8 +303,7 @@ def _method(code: _Caller, node: Node | None) -> str:
 def _url(code: _Caller, node: Node | None) -> str:
     held = code.value(node) if node else None
     if held and held.form == Form.CALL and held.text in ("URL", "Request"):
-        held = held.argument(0)
-        return code.pattern(held)
+        return code.pattern(held.argument(0))
     return re.sub(f"{HOLE}+", HOLE, code.pattern(node))
 
 
