@@ -85,6 +85,24 @@ CASES = {
         GET /spare list unmounted
         """,
     ),
+    "express routers exported by name": (
+        """
+        #- app.js
+        const app = require("express")();
+        app.use("/v1", require("./v1"));
+        #- v1/index.js
+        const router = require("express").Router();
+        const users = require("./users");
+        [{ path: "/users", route: users }].forEach((one) => router.use(one.path, one.route));
+        module.exports = router;
+        #- v1/users.js
+        const router = require("express").Router();
+        function list() {}
+        router.route("/").get(list);
+        module.exports = router;
+        """,
+        "GET /v1/users list",
+    ),
     "express gaps": (
         """
         #- app.js

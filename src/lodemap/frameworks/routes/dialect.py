@@ -16,7 +16,7 @@ SCRIPTS: Final = ("javascript", "typescript")
 VERBS: Final = {
     verb: verb.upper() for verb in ("get", "post", "put", "patch", "delete", "head", "options")
 } | {"all": ANY_METHOD}
-_CONVERSIONS: Final = frozenset({"net/http.HandlerFunc", "github.com/gin-gonic/gin.HandlerFunc"})
+_HANDLER_TYPES: Final = ("net/http.Handler", "net/http.HandlerFunc", "github.com/gin-gonic/gin.HandlerFunc")
 _MOST_CALLERS_UP: Final = 2
 
 
@@ -50,7 +50,9 @@ class Dialect(Follower):
         for root in roots:
             self.run_file(root)
             homes, self._homes = self._homes, []
-            roots += {one: 0 for path in homes for one in users_of(self.code, path) if one not in roots}
+            for path in dict.fromkeys(homes):
+                near = self.code.sketch(path), *users_of(self.code, path)
+                roots += [one for one in dict.fromkeys(near) if one and one not in roots]
         for function in (one for root in roots for one in root.walk(Form.FUNCTION)):
             if self.is_concerned(function):
                 self._start(function, _MOST_CALLERS_UP)
@@ -160,7 +162,7 @@ class Dialect(Follower):
         if node.form == Form.CALL and not self._is_symbol(node):
             inner = next(filter(self.is_handler, reversed(self.spread(node.items, thing.frame))), None)
             if inner and node.text != "bind":
-                is_plain = self.code.origin(node.of) in _CONVERSIONS
+                is_plain = self.code.origin(node.of) in _HANDLER_TYPES
                 return self.handler(inner, around if is_plain else (*around, self.name(thing)))
         if node.form == Form.FUNCTION and not self._is_symbol(node):
             source = self.code.index.source(node.path)
@@ -173,7 +175,9 @@ class Dialect(Follower):
             return False
         node = thing.node
         inner = self.spread(node.items, thing.frame) if node.form == Form.CALL else []
-        return node.form == Form.FUNCTION or any(map(self.is_handler, inner))
+        factory = self.callee(node, thing.frame) if node.form == Form.CALL else None
+        is_made = factory and self.code.origin(factory.node.one(Part.TYPE)) in _HANDLER_TYPES
+        return node.form == Form.FUNCTION or bool(is_made) or any(map(self.is_handler, inner))
 
     def _is_symbol(self, node: Node) -> bool:
         symbol = self.code.symbol_of(node)

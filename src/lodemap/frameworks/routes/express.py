@@ -15,7 +15,13 @@ _ERROR_HANDLER_PARAMETERS: Final = 4
 
 
 def find(code: Values, found: Wiring) -> None:
-    _Express(code, found).read(code.sketches_with(SCRIPTS, "express"))
+    # The search index does not tell "express" from "expression".
+    _Express(code, found).read(list(filter(_loads_express, code.sketches_with(SCRIPTS, "express"))))
+
+
+def _loads_express(root: Node) -> bool:
+    names = (one.label if one.form == Form.IMPORT else one.text for one in root.walk(Form.IMPORT, Form.TEXT))
+    return any(name.partition(".")[0] in _Express.MAKERS for name in names)
 
 
 class _Express(Dialect):
@@ -29,7 +35,7 @@ class _Express(Dialect):
         if not arguments:
             return None
         if call.text == "route":
-            return router.below(self.text(arguments[0]))
+            return router.below(self.text(arguments[0]).rstrip("/"))
         if call.text == "use":
             self._use(router, call, arguments)
         elif router.view_of:

@@ -162,9 +162,10 @@ class Follower(ABC):
         return whole
 
     def _elsewhere(self, node: Node, frame: Frame) -> Thing:
+        """A router from another file comes with what that file does to it."""
         thing = self.value(node, self.frame_of(node, frame))
-        if isinstance(thing, Router) and (root := self.code.sketch(node.path)):
-            self.run_file(root)
+        if isinstance(thing, Router) and node.path != frame.scope.path:
+            self.run_file(next(node.around(Form.FILE)))
         return thing
 
     def _call(self, call: Node, frame: Frame) -> Thing | None:
@@ -217,6 +218,8 @@ class Follower(ABC):
             found = self.code.member(node, key)
         elif node.form == Form.FILE:
             found = _assigned_export(node, key) or self.code.exported(node, key)
+            if found and isinstance(self._elsewhere(found, thing.frame), Router):
+                self.run_file(node)
         return self._elsewhere(found, thing.frame) if found else None
 
     def elements(self, thing: Thing | None) -> list[Thing] | None:

@@ -43,14 +43,16 @@ class App(Struct):
 
 
 def apps_of(code: Values, found: Wiring) -> list[App]:
-    calls = [one for root in code.sketches_with(SCRIPTS, *_SETTINGS) for one in root.walk(Form.CALL)]
+    calls = [one for root in code.sketches_with(SCRIPTS, *_SETTINGS, "SwaggerModule") for one in root.walk(Form.CALL)]
     apps = {
         call: _app(code, found, call)
         for call in calls
         if call.text == "create" and code.origin(call.of) == "@nestjs/core.NestFactory.create"
     }
     for call in calls:
-        if call.receiver and call.text in (*_SETTINGS, "use"):
+        if call.text == "setup" and code.origin(call.of) == "@nestjs/swagger.SwaggerModule.setup":
+            found.gaps.append(gap_at(call, "Swagger adds routes of its own"))
+        elif call.receiver and call.text in (*_SETTINGS, "use"):
             held = code.value(call.receiver)
             owners = [code.value(one) for one in code.passed_for(held)] or [held]
             for app in (apps[one] for one in owners if one in apps):
