@@ -164,9 +164,10 @@ CASES = {
             dir: path.join(__dirname, "routes"), routeParams: true, autoHooks: true, cascadeHooks: true,
             options: { prefix: "/api" } });
         };
-        #- routes/root.js
+        #- routes/root.mjs
         function home() {}
-        module.exports = async (fastify) => { fastify.get("/", home); };
+        const plugin = async (fastify) => { fastify.get("/", home); };
+        export default plugin;
         #- routes/users/autohooks.js
         function auth() {}
         module.exports = async (fastify) => { fastify.addHook("onRequest", auth); };

@@ -141,6 +141,8 @@ class _Fastify(Dialect):
         own = self._export(path, "autoPrefix")
         if plugin := self._export(path, "default"):
             self._register(router, call, plugin, None, prefix + (self.text(own) if own else below))
+        elif root := self.code.sketch(path):
+            self.gap(root, "no plugin is seen among its exports")
 
     def _export(self, path: str, name: str) -> Thing | None:
         root = self.code.sketch(path)

@@ -43,7 +43,11 @@ class App(Struct):
 
 
 def apps_of(code: Values, found: Wiring) -> list[App]:
-    calls = [one for root in code.sketches_with(SCRIPTS, *_SETTINGS, "SwaggerModule") for one in root.walk(Form.CALL)]
+    calls = [
+        one
+        for root in code.sketches_with(SCRIPTS, *_SETTINGS, "SwaggerModule")
+        for one in root.walk(Form.CALL)
+    ]
     apps = {
         call: _app(code, found, call)
         for call in calls

@@ -159,4 +159,5 @@ class Sketcher(Lowering):
         return nodes
 
     def _export(self, syntax: Syntax, name: str, value: Syntax | None) -> Node:
-        return self.node(Form.ASSIGN, syntax, name, self.lower(value, Part.VALUE))
+        marks = [self.mark(syntax, name)] if name == "default" else []
+        return self.node(Form.ASSIGN, syntax, name, self.lower(value, Part.VALUE) + marks)
