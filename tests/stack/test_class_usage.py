@@ -36,6 +36,7 @@ def test_nesting_suffixes_escapes_and_comments(repo):
     [
         ("a.html", '<p class="row {% if x == "y" %}is-on{% else %}is-off{% endif %}">'),
         ("a.html", '<p {% if a > 1 %}id="x"{% endif %} class="row is-{% if x %}on{% else %}off{% endif %}">'),
+        ("a.html", '<p class="row {% if x %}is-on{% endif %}{% if y %}is-off{% endif %}">'),
         ("a.jinja", """<p class="row {{ 'is-on' if x == 'y' else 'is-off' }}">"""),
         ("a.twig", """<p class="row {{ f('y') ? 'is-on' : 'is-off' }}">"""),
         ("a.blade.php", '<p class="row @if($a->b("y")) is-on @else is-off @endif">'),
@@ -100,6 +101,7 @@ def test_what_could_be_explained_is_only_uncertain(repo):
     "source",
     [
         '#- base.html\n<link rel="stylesheet" href="https://cdn.test/site.css">',
+        '#- forms.py\nMEDIA = ["https://cdn.test/map.css"]',
         "#- app.css\n@tailwind utilities;",
         '#- app.scss\n@use "bootstrap/scss/grid";',
         '#- main.js\nimport "bulma/css/site.css";',

@@ -15,7 +15,8 @@ _OF_THE_PAST: Final = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_READER: Final = re.compile(
-    r"\b(?:creat\w+|add|new|your|e\.g|example|such as|like|suppose|say|named|called|generate[sd]?|will)\b",
+    r"\b(?:creat\w+|add|new|your|e\.g|example|such as|like|suppose|say"
+    r"|named|called|generate[sd]?|will|should)\b",
     re.IGNORECASE,
 )
 HISTORY: Final = re.compile(
@@ -40,6 +41,8 @@ class Cited(Enum):
     """A path for Sphinx, which may start at the top of the documentation and lack its ending."""
     SPAN = auto()
     ROLE = auto()
+    TARGET = auto()
+    """A name that a Sphinx directive sets up for roles, which need not be where the code has it."""
 
 
 class Citation(Struct, frozen=True):
@@ -97,6 +100,13 @@ def _paragraphs(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _in_restructured(path: str, lines: list[str]) -> Iterator[Citation]:
+    module = ""
+    for directive in filter(None, map(_DIRECTIVE.match, lines)):
+        if directive[1].endswith("module"):
+            module = directive[2].strip()
+        elif directive[1].endswith(("class", "function", "exception", "data")):
+            name = directive[2].partition("(")[0].strip()
+            yield from (Citation(Cited.TARGET, one, path, 0) for one in (name, f"{module}.{name}"))
     for first, text in _paragraphs(lines):
         if (directive := _DIRECTIVE.match(text)) and directive[1] in ("literalinclude", "include"):
             yield Citation(Cited.PAGE, directive[2].strip(), path, first)

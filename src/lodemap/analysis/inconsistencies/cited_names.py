@@ -26,8 +26,8 @@ _MOST_DATED: Final = 100
 
 
 class Names:
-    def __init__(self, code: Values) -> None:
-        self._code, self._index = code, code.index
+    def __init__(self, code: Values, documented: set[str]) -> None:
+        self._code, self._index, self._documented = code, code.index, documented
         self._is_written = cache(self._search)
         self._dated = 0
         self.undated = 0
@@ -44,6 +44,8 @@ class Names:
             # One plain word in a span may be anything, such as the ending in `shop.toml`.
             is_code = is_role or bool(written[2]) or len(parts(name)) > 1
             if not is_code or name.startswith("__") or (citation.may_be_example and not is_role):
+                continue
+            if written[1] in self._documented and self._index.symbols_named(name):
                 continue
             if outer and (holder := self._lacking(outer, name, is_role=is_role)):
                 yield citation, f"but {holder.id} has no {name}"

@@ -59,7 +59,7 @@ class Paths:
         if citation.kind is Cited.SPAN:
             return self._missing_span(citation, folder)
         address = unquote(re.split(r"[#?]", citation.text)[0])
-        if citation.kind is Cited.ROLE or not _PLAIN_PATH.fullmatch(address):
+        if citation.kind in (Cited.ROLE, Cited.TARGET) or not _PLAIN_PATH.fullmatch(address):
             return ""
         path = posixpath.normpath(posixpath.join(folder, address))
         if citation.kind is Cited.PAGE:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from typing import Final
 
-from lodemap.analysis.inconsistencies.citations import HISTORY, Citation, citations
+from lodemap.analysis.inconsistencies.citations import HISTORY, Citation, Cited, citations
 from lodemap.analysis.inconsistencies.cited_names import Names
 from lodemap.analysis.inconsistencies.cited_paths import Paths
 from lodemap.analysis.inconsistencies.report import SILENCE, Report
@@ -25,8 +25,8 @@ def find(index: Index) -> Report:
         if is_current and (file.path.lower().endswith(_READ) or is_sphinx_text):
             cited[file.path] += citations(file.path, index.lines(file.path))
     with Values(index) as code:
-        paths, names = Paths(index), Names(code)
         every = [one for each in cited.values() for one in each]
+        paths, names = Paths(index), Names(code, {one.text for one in every if one.kind is Cited.TARGET})
         findings = [_finding("doc-missing-path", *one) for one in paths.gone(every)]
         for each in cited.values():
             findings += [_finding("doc-missing-symbol", *one) for one in names.gone(each)]

@@ -126,10 +126,17 @@ def _mean_the_same(name: tuple[str, ...], first: _Enum, second: _Enum) -> bool:
     one, other = first.symbol, second.symbol
     if one.path == other.path or _VERSION.findall(one.path) != _VERSION.findall(other.path):
         return False
-    shared = len(_pairs(first, second))
+    pairs, is_one_family = _pairs(first, second), FAMILIES[one.language] == FAMILIES[other.language]
+    values = [(first.members[ours], second.members[theirs]) for ours, theirs in pairs.items()]
+    # A copy that has drifted keeps some of its numbers. One that keeps none was never a copy.
+    if is_one_family and all(
+        ours.isdigit() and theirs.isdigit() and ours != theirs for ours, theirs in values
+    ):
+        return False
+    shared = len(pairs)
     share = shared / (len(first.members) + len(second.members) - shared)
     # Many unrelated things in one language are called `Status`, and have `pending` and `done`.
-    if len(name) == 1 and FAMILIES[one.language] == FAMILIES[other.language]:
+    if len(name) == 1 and is_one_family:
         return shared >= 4 and share >= 0.8
     return shared >= 2 and share >= 0.6
 

@@ -41,6 +41,7 @@ _HELPER_OPTION: Final = re.compile(r"""(?:\bclass:|:class\s*=>|@class\s*=)\s*"((
 _BLADE_LIST: Final = re.compile(r"@class\(\[(.*?)\]\)", re.DOTALL)
 _BLADE_ENTRY: Final = re.compile(r"""(?:^|,)\s*["']([^"']*)["']\s*(?==>|,|$)""")
 _SHEET_HELPER: Final = re.compile(r"""stylesheet_link_tag\W+((?:https?:)?//[^"']+)""")
+_REMOTE_SHEET: Final = re.compile(r"""["']((?:https?:)?//[^"'\s]+\.css)["'?]""")
 _SHEET_NAME: Final = re.compile(r"[\w.-]+\.(?:s?css|less)\b")
 _WELL_FORMED: Final = re.compile(r"""[^"'{}<>$|;]*[^\W\d][^"'{}<>$|;]*""")
 _STYLED: Final = ("styled-components", "@emotion/", "@linaria/", "lit.", "goober")
@@ -73,11 +74,20 @@ class Reader:
                 self._markup(self._passage(file), name.rpartition(".")[2])
         for root in self.code.sketches_with(_SCRIPTS, *_SCRIPT_WORDS.split()):
             self._script_file(root)
+        for file in self.code.files_with("css"):
+            self._remote_sheets(file)
         self.found.gaps.extend(Gap(path, 1, reason) for path, reason in self.code.unread.items())
         return self.found
 
     def _passage(self, file: File) -> Passage:
         return Passage(file.path, "\n".join(self.code.index.lines(file.path)))
+
+    def _remote_sheets(self, file: File) -> None:
+        """Code and settings may also put a stylesheet on a page, as a Django form's `Media` does."""
+        if not _MARKUP.fullmatch(file.path) and not file.path.endswith(SHEETS):
+            passage = self._passage(file)
+            for address in _REMOTE_SHEET.finditer(passage.text):
+                self._brings_in(address[1], file.path, passage.line_at(address.start()))
 
     def _sheet_file(self, file: File) -> None:
         if file.skipped or file.path.endswith(_UNREAD_SHEETS):

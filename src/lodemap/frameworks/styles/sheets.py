@@ -12,15 +12,15 @@ from lodemap.frameworks.values import HOLE
 _MOST_SELECTORS: Final = 200
 _STRING: Final = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
 _INTERPOLATION: Final = r"[#@]\{(?:[^{}]|\{[^{}]*+\})*+\}|\{\{[^{}]*+\}\}"
-_OPAQUE: Final = rf"""\\.|{_STRING}|url\([^"')]*+\)|{_INTERPOLATION}"""
+_OPAQUE: Final = rf"""\\.|{_STRING}|url\([^"'()]*+\)|{_INTERPOLATION}"""
 _COMMENT: Final = re.compile(rf"{_OPAQUE}|(/\*.*?(?:\*/|\Z)|//[^\n]*|\{{%[^\n]*?%\}})", re.DOTALL)
 _STATEMENT: Final = re.compile(rf"\s*+((?:{_OPAQUE}|[^{{}};])*+)([{{}};]|\Z)", re.DOTALL)
 _ESCAPE: Final = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
 _NAME: Final = rf"(?!\d)(?:\\[0-9a-fA-F]{{1,6}} ?|\\.|[\w\-{HOLE}])+"
 _CLASS: Final = re.compile(
-    rf"""\[class([~^*$|]?)=\s*["']?\s*([\w-]+)[^\]]*\]|\[[^\]]*\]|\\.|{_STRING}|\.({_NAME})"""
+    rf"""\[class([~^*$|]?)=\s*["']?\s*([\w-]+)[^\[\]]*\]|\[[^\[\]]*\]|\\.|{_STRING}|\.({_NAME})"""
 )
-_SELECTOR: Final = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*+\))*+\)|\[[^\]]*+\]|[^,])++")
+_SELECTOR: Final = re.compile(r"(?:\\.|\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\]|[^,])++")
 _SUFFIX: Final = re.compile(rf"&((?:\\.|[\w\-{HOLE}])+)")
 _LAST_CLASS: Final = re.compile(rf"\.{_NAME}$")
 _PIERCING: Final = re.compile(r":(?:global|deep|slotted)\((?:[^()]|\([^()]*+\))*+\)")

@@ -8,7 +8,10 @@ from typing import Final
 from msgspec import Struct
 
 _DEEPEST: Final = 5
-_COMMENTS: Final = r"<!--.*?(?:-->|\Z)|\{\{!?--.*?--\}\}|@\*.*?\*@|\{%-?\s*comment\b.*?endcomment\s*-?%\}"
+_COMMENTS: Final = (
+    r"<!--.*?(?:-->|\Z)|\{\{!?--.*?(?:--\}\}|\Z)|@\*(?:(?!@\*).)*?\*@"
+    r"|\{%-?\s*comment\b.*?(?:endcomment\s*-?%\}|\Z)"
+)
 
 
 def _balanced(opening: str, closing: str) -> str:
@@ -52,7 +55,7 @@ def hole_pattern(dialect: str) -> str:
 
 
 def without_comments(text: str, dialect: str) -> str:
-    pattern = _COMMENTS if dialect in _HOLES else rf"{_COMMENTS}|\{{#\s.*?#\}}"
+    pattern = _COMMENTS if dialect in _HOLES else rf"{_COMMENTS}|\{{#\s(?:(?!\{{#).)*?#\}}"
     # A comment that opens inside a script is only a string.
     return re.sub(
         rf"<(script|style)\b.*?(?:</\1|\Z)|{pattern}",

@@ -7,6 +7,7 @@ from lodemap.frameworks.styles.mentions import joined
 from lodemap.frameworks.styles.tags import PARENTHESES, hole_pattern
 from lodemap.frameworks.values import HOLE
 
+_LONGEST_VALUE: Final = 4000
 _TAG: Final = re.compile(rf"({hole_pattern('')}|(?<![\w-])@[A-Za-z][\w.]*+(?![\w/:])|\$[\w.]+)", re.DOTALL)
 _DELIMITERS: Final = re.compile(r"^(?:<\?php|<[?%]|\$?\{[{%!]*|@)[-~=+]?|[-~+]?(?:[?%]>|[%!}]*\})$")
 _BRANCH: Final = re.compile(r"\}?\s*(?:else|elif|elsif|elseif|empty|when)\b|\^$")
@@ -21,12 +22,18 @@ _RESULT: Final = re.compile(
 
 def renderings(value: str) -> list[str]:
     """List the texts that a value can become, each branch in turn, with a hole for what is printed."""
+    if len(value) > _LONGEST_VALUE:
+        return [HOLE]
     # For each open condition: the choices from its finished branches, and the pieces of the current one.
     open_blocks: list[tuple[list[str], list[list[str]]]] = [([], [])]
 
     def close() -> None:
         finished, pieces = open_blocks.pop()
-        open_blocks[-1][1].append([*(finished or [""]), *joined(pieces)])
+        choices, before = [*(finished or [""]), *joined(pieces)], open_blocks[-1][1]
+        # Whole words in conditions that touch each other are never meant to hold together.
+        if before[1:] and before[-1] == [""] and not any(one.endswith(("-", "_")) for one in before[-2]):
+            choices = [f" {one}" if one[:1].isalpha() else one for one in choices]
+        before.append(choices)
 
     for position, piece in enumerate(_TAG.split(value)):
         code = _DELIMITERS.sub("", piece).strip()
