@@ -66,7 +66,7 @@ class Sketcher(Lowering):
     )
     WRAPPERS = words(
         "parenthesized_expression await_expression non_null_expression as_expression satisfies_expression "
-        "type_annotation literal_type parenthesized_type extends_clause jsx_expression"
+        "type_annotation literal_type parenthesized_type jsx_expression"
     )
     DECORATORS = words("decorator")
     SKIPPED = words("empty_statement jsx_text jsx_closing_element optional_chain type_parameters")
@@ -78,7 +78,7 @@ class Sketcher(Lowering):
             return parse_as(only_scripts(self.source, markup.scripts), markup.ending)
         return parse_as(self.source, ending)
 
-    on_generic_type = Lowering.generic
+    on_generic_type = on_extends_clause = Lowering.generic
 
     def on_meta_property(self, syntax: Syntax) -> list[Node]:
         return [self.node(Form.NAME, syntax, self.text(syntax))]
