@@ -197,7 +197,7 @@ D=-----BEGIN KEY-----
 hunter2=
 -----END KEY-----
 E=
-hunter2==
+hunter2Q=
 F="hunter2
 hunter2x=
 """

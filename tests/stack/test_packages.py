@@ -135,7 +135,10 @@ def test_an_import_counts_for_the_nearest_manifest_of_a_workspace(repo):
         #- packages/ui/index.js
         export const a = 1
         #- packages/web/package.json
-        {"dependencies": {"@shop/ui": "*", "lodash": "4", "lodash.get": "4", "old": "npm:react@16"}}
+        {"dependencies": {"@shop/ui": "*", "lodash": "4", "lodash.get": "4", "old": "npm:react@16",
+          "tailwindcss": "4"}}
+        #- packages/web/src/styles.css
+        @import "tailwindcss";
         #- packages/web/src/main.js
         import { a } from "@shop/ui"
         import get from "lodash/get"
@@ -148,6 +151,7 @@ def test_an_import_counts_for_the_nearest_manifest_of_a_workspace(repo):
     assert rows(repo, "reach", path="packages/web") == {
         **dict.fromkeys(("@shop/ui", "lodash", "react"), ("entry",)),
         "lodash.get": ("none",),
+        "tailwindcss": ("source",),
     }
     assert repo.ask("packages")["packages"][0]["reach"] == "none"
     assert undeclared(repo) == ["vue"]

@@ -29,6 +29,7 @@ _QUALIFIED: Final = {
     "rust": re.compile(r"(?<![\w:])([a-z]\w*)::"),
     "php": re.compile(r"(?<![\w\\])\\?([A-Z]\w*(?:\\\w+)+)"),
 }
+_STYLE_IMPORT: Final = re.compile(r"""\s*@(?:import|use|forward|plugin)\s+["']~?([^"']+)""")
 _NOT_CODE: Final = re.compile(r"""^\s*(?:/?\*|namespace\b).*|//.*|"[^"]*\"""")
 
 
@@ -46,6 +47,14 @@ def imports_of(index: Index, files: list[File]) -> Iterator[tuple[File, list[Imp
             yield file, memo.once(("imports", code, file.digest), list[Import], partial(_read, index, file))
     finally:
         memo.save()
+
+
+def styled_imports(index: Index, file: File) -> list[Import]:
+    """A stylesheet may import from npm's packages too."""
+    if not file.path.endswith((".css", ".scss", ".sass", ".less")):
+        return []
+    matches = enumerate(map(_STYLE_IMPORT.match, index.lines(file.path)), 1)
+    return [Import(match[1], number, -1) for number, match in matches if match]
 
 
 def _read(index: Index, file: File) -> list[Import]:

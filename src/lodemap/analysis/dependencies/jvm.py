@@ -34,7 +34,7 @@ def _name(dependency: Element) -> str:
 
 def read_pom(reading: Reading) -> None:
     poms = [fromstring(reading.text.lstrip())]
-    for text in reading.above("pom.xml")[1:]:
+    for text in (one for one in reading.above("pom.xml") if one != reading.text):
         if _text(parent := fromstring(text.lstrip()), "{*}artifactId") == _text(
             poms[-1], "{*}parent/{*}artifactId"
         ):

@@ -118,9 +118,11 @@ _READERS: Final[dict[str, tuple[str, Callable[[Reading], None]]]] = {
     r"Pipfile": ("pypi", pypi.read_pipfile),
     r"setup\.cfg": ("pypi", pypi.read_setup_cfg),
     r"setup\.py": ("pypi", pypi.read_setup_py),
-    r"(?i:(?:[^/]*[-_.])?requirements(?:[-_.][^/]*|/[^/]+)?\.(?:txt|in))": ("pypi", pypi.read_requirements),
+    r"(?:[^/]*[-_.])?requirements(?:[-_.][^/]*|/[^/]+)?\.(?:txt|in)": ("pypi", pypi.read_requirements),
 }
-_MANIFEST: Final = re.compile(rf"(?:^|/)(?:{'|'.join(f'({pattern})' for pattern in _READERS)})$")
+_MANIFEST: Final = re.compile(
+    rf"(?:^|/)(?:{'|'.join(f'({pattern})' for pattern in _READERS)})$", re.IGNORECASE
+)
 
 
 def text_of(index: Index, path: str) -> str:

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections import defaultdict
+from itertools import chain
 from typing import Final
 
 from msgspec import Struct
 
 from lodemap.analysis.dependencies.declared import Dependency
-from lodemap.analysis.dependencies.imports import ECOSYSTEMS, Import, imports_of
+from lodemap.analysis.dependencies.imports import ECOSYSTEMS, Import, imports_of, styled_imports
 from lodemap.analysis.dependencies.manifests import declared_in
 from lodemap.analysis.dependencies.naming import Key, Naming, key_of, package_of
 from lodemap.analysis.dependencies.reach import reached_files
@@ -62,13 +63,11 @@ def _compute(index: Index) -> Packages:
     files = index.files()
     dependencies, gaps = declared_in(index, files)
     matcher, reached = _Matcher(index, files, dependencies), reached_files(index, files)
-    code = [
-        one for one in files if one.language in ECOSYSTEMS and not one.skipped and one.role != Role.VENDORED
-    ]
-    for file, imports in imports_of(index, code):
-        matcher.add(
-            file, imports, "entry" if file.path in reached else _REACH_OF_ROLE.get(file.role, "source")
-        )
+    own = [one for one in files if not one.skipped and one.role != Role.VENDORED]
+    code = imports_of(index, [one for one in own if one.language in ECOSYSTEMS])
+    for file, imports in chain(code, ((one, styled_imports(index, one)) for one in own)):
+        reach = "entry" if file.path in reached else _REACH_OF_ROLE.get(file.role, "source")
+        matcher.add(file, imports, reach)
     undeclared = [Undeclared(*key, sites) for key, sites in sorted(matcher.undeclared.items())]
     return Packages(matcher.declared, undeclared, gaps, bool(reached))
 
@@ -93,6 +92,7 @@ class _Matcher:
         # The manifest of an example or a fixture speaks only for its own folder.
         aside = {file.path for file in files if file.role != Role.SOURCE}
         self._apart = {one.path for one in dependencies if one.path in aside and _scope(one).count("/") > 1}
+        self._has_npm = any(posixpath.basename(file.path) == "package.json" for file in files)
         self._folders = {name for file in files for name in file.path.split("/")[:-1]}
         self._modules = {posixpath.basename(one.path)[:-3] for one in files if one.path.endswith(".py")}
 
@@ -104,7 +104,7 @@ class _Matcher:
         return declared
 
     def add(self, file: File, imports: list[Import], reach: str) -> None:
-        ecosystem = ECOSYSTEMS[file.language]
+        ecosystem = ECOSYSTEMS.get(file.language, "npm")
         for one, after in zip(imports, [*imports[1:], None], strict=False):
             is_outside = (file.id, one.line, one.column) in self._outside
             candidates = self._candidates(ecosystem, one.name)
@@ -147,14 +147,15 @@ class _Matcher:
         """What is called like one of our folders or modules is taken for ours."""
         if locked:
             return locked[0].dependency.name
-        name = package_of(ecosystem, imported)
+        # Without npm, an import map says what a name means.
+        name = package_of(ecosystem, imported) if ecosystem != "npm" or self._has_npm else ""
         is_ours = name in self._folders or (ecosystem == "pypi" and name in self._modules)
         return "" if is_ours else name
 
     def _for_file(self, candidates: list[Declared], file: File) -> list[Declared]:
         """Choose those of the nearest manifests above. In Python and Maven, projects share more."""
         above = [one for one in candidates if file.path.startswith(_scope(one.dependency))]
-        if ECOSYSTEMS[file.language] in ("pypi", "maven"):
+        if candidates[0].dependency.ecosystem in ("pypi", "maven"):
             return above or [one for one in candidates if one.dependency.path not in self._apart]
         nearest = max((_scope(one.dependency) for one in above), key=len, default="")
         return [one for one in above if _scope(one.dependency) == nearest]

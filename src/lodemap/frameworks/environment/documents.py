@@ -69,7 +69,9 @@ def documents(path: str, text: str, gaps: list[Gap], having: str = "") -> Iterat
     for document in re.split(r"^(?=---(?:\s|$))", text, flags=re.MULTILINE):
         if re.search(having, document):
             try:
-                if node := yaml.compose("\n" * above + document, yaml.BaseLoader):
+                loader = yaml.BaseLoader(document)
+                loader.line = above
+                if node := loader.get_single_node():
                     yield _item(node)
             except (yaml.YAMLError, RecursionError) as error:
                 # The parser's message may quote a secret.

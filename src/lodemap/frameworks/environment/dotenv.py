@@ -33,6 +33,8 @@ _ENTRY: Final = re.compile(
     )\n""",
     re.VERBOSE,
 )
+_BASE64_END: Final = re.compile(r"\s*(?![A-Z\d]+=|[a-z]+=)[A-Za-z\d]+=\s*")
+"""The last line of a key that was pasted without quotes looks like a name without a value."""
 _OPEN_VALUE: Final = re.compile(r""".*?(?:=[ \t]*["'`]|-----BEGIN)""")
 
 
@@ -82,7 +84,7 @@ def _names(path: str, text: str, gaps: list[Gap]) -> Iterator[tuple[int, str]]:
             # What follows may be the rest of a secret, and must not be taken for names.
             gaps.append(Gap(path, line, "a value is not closed, so the rest of the file is not read"))
             return
-        if not entry:
+        if not entry or _BASE64_END.fullmatch(entry[0]):
             gaps.append(Gap(path, line, "not of the form NAME=value"))
         elif entry["name"]:
             yield line, entry["name"]
