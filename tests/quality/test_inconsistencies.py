@@ -159,6 +159,8 @@ def test_documents_after_a_rename(repo):
         ```
         #- docs/guide.md
         Words.
+        #- docs/deep/page.md
+        See [the interface](api.rst).
         #- docs/api.rst
         Use :func:`~shop.cart.load_cart` with :class:`other.Thing`.
 

@@ -99,7 +99,7 @@ def _paragraphs(lines: list[str]) -> Iterator[tuple[int, str]]:
             paragraph = []
 
 
-def _in_restructured(path: str, lines: list[str]) -> Iterator[Citation]:
+def _targets(path: str, lines: list[str]) -> Iterator[Citation]:
     module = ""
     for directive in filter(None, map(_DIRECTIVE.match, lines)):
         if directive[1].endswith("module"):
@@ -107,6 +107,10 @@ def _in_restructured(path: str, lines: list[str]) -> Iterator[Citation]:
         elif directive[1].endswith(("class", "function", "exception", "data")):
             name = directive[2].partition("(")[0].strip()
             yield from (Citation(Cited.TARGET, one, path, 0) for one in (name, f"{module}.{name}"))
+
+
+def _in_restructured(path: str, lines: list[str]) -> Iterator[Citation]:
+    yield from _targets(path, lines)
     for first, text in _paragraphs(lines):
         if (directive := _DIRECTIVE.match(text)) and directive[1] in ("literalinclude", "include"):
             yield Citation(Cited.PAGE, directive[2].strip(), path, first)

@@ -62,8 +62,8 @@ class Paths:
         if citation.kind in (Cited.ROLE, Cited.TARGET) or not _PLAIN_PATH.fullmatch(address):
             return ""
         path = posixpath.normpath(posixpath.join(folder, address))
+        bases = [folder, *_above(folder)]
         if citation.kind is Cited.PAGE:
-            bases = [folder, *_above(folder)]
             places = [posixpath.normpath(posixpath.join(base, address.lstrip("/"))) for base in bases]
             is_there = any(
                 self._exists(one + ending) for one in places for ending in ("", ".rst", ".md", ".txt")
@@ -71,7 +71,9 @@ class Paths:
             # Intersphinx finds a page of another project under the same kind of name.
             is_ours = "." in posixpath.basename(address) or f"{path}.rst" in self._deleted
             return "" if is_there or not is_ours else path.lstrip("/")
-        if self._exists(path) or self._exists(posixpath.normpath(address)):
+        # Sites such as Docsify's start their links at the top of the documentation.
+        bases = [folder] if address.startswith(".") else bases
+        if any(self._exists(posixpath.normpath(posixpath.join(base, address))) for base in bases):
             return ""
         # A site's generator makes pages and moves files, so there only history or a source's ending tells.
         is_doubtful = _BUILT_PAGE.fullmatch(address) or (
