@@ -176,7 +176,9 @@ def _calls(code: Values) -> Iterator[Node]:
         and _MAKERS.fullmatch(code.origin(call.of))
     ]
     roots += [user for path in dict.fromkeys(one.path for one in makers) for user in users_of(code, path)]
-    return (call for root in dict.fromkeys(roots) for call in root.walk(Form.CALL))
+    calls = (call for root in dict.fromkeys(roots) for call in root.walk(Form.CALL))
+    # An axios instance is called by any name. Go's functions have theirs, which spares resolving the rest.
+    return (call for call in calls if not call.path.endswith(".go") or call.text in _WORDS["go",])
 
 
 def _naming(code: Values, languages: tuple[str, ...], words: tuple[str, ...]) -> list[Node]:
