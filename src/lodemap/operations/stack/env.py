@@ -75,7 +75,6 @@ def env(index: Index, name: str = "", *, path: str = "") -> Variables:
 
     Example:
         lodemap env
-        lodemap env DATABASE_URL
     """
     found, is_in_path = environment_of(index), path_filter(index, path)
     reads = [one for one in found.reads if is_in_path(one.path)]

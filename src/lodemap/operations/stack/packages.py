@@ -75,7 +75,7 @@ def packages(index: Index, name: str = "", *, ecosystem: str = "", path: str = "
 
     Example:
         lodemap packages
-        lodemap packages requests
+        lodemap packages --ecosystem pypi
     """
     if (ecosystem := ecosystem.lower()) and ecosystem not in (known := sorted(set(ECOSYSTEMS.values()))):
         raise UsageError(f"ecosystem: expected one of {', '.join(known)}, but got {ecosystem!r}")
