@@ -15,6 +15,10 @@ from lodemap.index.derived import traced
 from lodemap.index.view import Index
 
 ROUTERS: Final[tuple[str, ...]] = (
+    "flask",
+    "fastapi",
+    "django",
+    "python_entries",
     "spring",
     "laravel",
     "symfony",

@@ -4,6 +4,7 @@ from typing import Final
 
 from lodemap.analysis.targets import path_filter
 from lodemap.frameworks.inventory import wiring_of
+from lodemap.frameworks.routes.clients import hits, requests_of
 from lodemap.frameworks.routes.urls import matches, shown
 from lodemap.frameworks.routes.wiring import ANY_METHOD, Route
 from lodemap.index.view import Index
@@ -64,6 +65,11 @@ def routes(index: Index, *, url: str = "", method: str = "", framework: str = ""
         and (is_in_path(route.path) or is_in_path(route.handler.partition("::")[0]))
     ]
     chosen.sort(key=lambda route: (not route.is_mounted, route.path, route.line))
+    requests = requests_of(index)
+    clients: dict[Route, dict[str, None]] = {}
+    for request in requests.calls if chosen else ():
+        for route in hits(request, wiring.routes):
+            clients.setdefault(route, {})[f"{request.path}:{request.line}"] = None
     limits = [COVERAGE]
     if not all(route.is_mounted for route in chosen):
         limits.append(_UNMOUNTED)
@@ -71,8 +77,8 @@ def routes(index: Index, *, url: str = "", method: str = "", framework: str = ""
         names = ", ".join(sorted({route.framework for route in wiring.routes}))
         limits.append(f"None of the {len(wiring.routes)} routes ({names}) fits the filters.")
     return Routes(
-        routes=[_row(route, ()) for route in chosen],
-        gaps=gap_rows(gap for gap in wiring.gaps if is_in_path(gap.path)),
+        routes=[_row(route, tuple(clients.get(route, ()))) for route in chosen],
+        gaps=gap_rows(gap for gap in (*wiring.gaps, *requests.gaps) if is_in_path(gap.path)),
         limits=tuple(limits),
     )
 
