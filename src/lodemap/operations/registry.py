@@ -64,6 +64,7 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
     ),
     "quality": ("inconsistencies",),
     "stack": (
+        "schema",
         "class_usage",
         "components",
         "routes",

@@ -4,6 +4,7 @@ Only this file can name an endpoint or a key, because a repository is untrusted 
 versions of lodemap, so unknown keys are never an error.
 """
 
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Final
@@ -66,6 +67,33 @@ def model_settings(name: str) -> ModelSettings | None:
     if settings.url and not settings.model:
         raise SettingsError(f"`{name}.model` is missing. It must be {_EXPECTED['model']}")
     return settings
+
+
+class DatabaseSettings(Struct, frozen=True):
+    """One `[[database]]`."""
+
+    root: str
+    url: str = ""
+    url_env: str = ""
+    timeout: _Seconds = 5
+
+
+def database_settings(root: Path) -> DatabaseSettings | None:
+    """Find the database of one repository, with its `url` filled in."""
+    try:
+        entries = convert(_tables().get("database", []), list[DatabaseSettings])
+    except ValidationError:
+        raise SettingsError("each [[database]] needs `root`, and `url` or `url_env`, in quotes") from None
+    for entry in entries:
+        folder = Path(os.path.expanduser(entry.root))
+        # A relative root would match whichever repository is current.
+        if not folder.is_absolute():
+            raise SettingsError("`database.root` must be an absolute path")
+        if folder.resolve() == root.resolve():
+            if not (url := entry.url or os.environ.get(entry.url_env)):
+                raise SettingsError("`database.url` is missing, and `url_env` names no variable that is set")
+            return DatabaseSettings(entry.root, url, timeout=entry.timeout)
+    return None
 
 
 def _tables() -> dict[str, object]:

@@ -1,6 +1,7 @@
 """What several sources say about one table, and which of them to believe."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Final
 
 from msgspec import structs
@@ -9,12 +10,28 @@ from lodemap.frameworks.inventory import schema_of
 from lodemap.frameworks.schema.applications import Applications
 from lodemap.frameworks.schema.tables import Table
 from lodemap.index.view import Index
+from lodemap.model.errors import UnavailableError
+from lodemap.repo.settings import database_settings
 
 _RANK: Final = {"database": 0, "migration": 1, "model": 2}
 
 
 def all_tables(index: Index) -> list[Table]:
-    return schema_of(index).tables
+    return [*schema_of(index).tables, *live_tables(index)[0]]
+
+
+def live_tables(index: Index) -> tuple[list[Table], str]:
+    """Give the tables of the user's database, or else why it could not be read."""
+    root = index.repository.root
+    try:
+        if not (settings := database_settings(root)):
+            return [], ""
+        # Loaded late, as SQLAlchemy is optional.
+        return import_module(f"{__package__}.live").read(settings.url, root, settings.timeout), ""
+    except ImportError:
+        return [], "The database was not read: install lodemap[db]."
+    except UnavailableError as error:
+        return [], f"The database was not read: {error}."
 
 
 def tables_named(index: Index, name: str) -> list[Table]:
