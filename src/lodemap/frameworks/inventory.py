@@ -37,6 +37,8 @@ ROUTERS: Final[tuple[str, ...]] = (
 
 SCHEMA_SOURCES: Final[tuple[str, ...]] = (
     "sql_files",
+    "django",
+    "sqlalchemy",
     "prisma",
     "drizzle",
     "typeorm",
