@@ -122,7 +122,7 @@ def test_commands_and_tasks_are_entries(repo):
         @shared_task
         def mail(): ...
     """)
-    with closing(Worktree(repo.root)) as tree, tree.read() as index:
+    with closing(Worktree(repo.root)) as tree, tree.open() as index:
         entries = wiring_of(index).entries
     assert [(one.kind, one.name) for one in entries] == [
         ("command", "cli"),

@@ -5,6 +5,7 @@ from typing import Final, Literal
 from lodemap.frameworks.routes import python_objects as py
 from lodemap.frameworks.routes.wiring import Entry, Wiring
 from lodemap.frameworks.values import Values
+from lodemap.languages.sketches.lowering import words
 from lodemap.model.sketch import Form, Node
 
 _DECORATORS: Final[dict[Literal["command", "task", "listener"], tuple[str, str]]] = {
@@ -13,11 +14,11 @@ _DECORATORS: Final[dict[Literal["command", "task", "listener"], tuple[str, str]]
     "listener": ("django sqlalchemy", "receiver listens_for"),
 }
 """The packages of each kind, and the names of their decorators."""
-_MARKS: Final = ["click", "typer", "cli", "celery", "huey", "dramatiq", "django_rq", "task", "receiver", "listens_for"]
+_MARKS: Final = words("click typer cli celery huey dramatiq django_rq task receiver listens_for")
 
 
 def find(code: Values, found: Wiring) -> None:
-    names = {name: kind for kind, (_, words) in _DECORATORS.items() for name in words.split()}
+    names = {name: kind for kind, (_, listed) in _DECORATORS.items() for name in listed.split()}
     for call in _decorators(code):
         kind = names.get(call.text)
         if kind and call.parent and (package := _package(code, call)) in _DECORATORS[kind][0].split():

@@ -1,4 +1,4 @@
-"""What Python's frameworks share: objects that travel through lists, loops and factories, and their mounts."""
+"""What Python's frameworks share: objects that travel through lists, loops and factories."""
 
 from collections.abc import Collection, Iterator
 from typing import Final
