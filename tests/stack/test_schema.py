@@ -57,3 +57,23 @@ def test_a_database_is_compared_and_a_missing_one_only_limits_the_answer(repo):
     with closing(sqlite3.connect(repo.root / "app.db")) as db:
         db.execute("CREATE TABLE post (id INTEGER PRIMARY KEY)")
     assert [one["code"] for one in repo.ask("schema")["disagreements"]] == ["schema-missing-column"]
+
+
+def test_alembic_follows_revisions_and_not_file_names(repo):
+    repo.write("""
+        #- versions/a.py
+        from alembic import op
+        revision = "two"
+        down_revision = "one"
+        def upgrade():
+            with op.batch_alter_table("post") as batch:
+                batch.alter_column("titel", new_column_name="title")
+        #- versions/b.py
+        from alembic import op
+        import sqlalchemy as sa
+        revision = "one"
+        down_revision = None
+        def upgrade():
+            op.create_table("post", sa.Column("titel", sa.Text()))
+    """)
+    assert columns(repo) == {("post", "migration"): ["title"]}

@@ -39,6 +39,7 @@ SCHEMA_SOURCES: Final[tuple[str, ...]] = (
     "sql_files",
     "django",
     "sqlalchemy",
+    "alembic",
     "prisma",
     "drizzle",
     "typeorm",

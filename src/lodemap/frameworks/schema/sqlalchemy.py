@@ -25,7 +25,7 @@ def find(code: Values, found: Schema) -> None:
                 for item in node.items:
                     table.is_complete &= item.form != Form.SPREAD
                     if _is_call(code, item, "Column"):
-                        _add(code, table, "", item, None)
+                        add_column(code, table, "", item, None)
 
 
 def _is_ours(code: Values, node: Node | None) -> bool:
@@ -70,13 +70,13 @@ def _model(code: Values, model: Node, found: Schema) -> None:
         if _is_call(code, member.value, *_COLUMNS) or (
             hint and not member.value and "Mapped[" in code.written(hint)
         ):
-            _add(code, table, field, member.value or member, hint)
+            add_column(code, table, field, member.value or member, hint)
         elif member.decorator("declared_attr") and not field.startswith("__"):
             table.is_complete = False
             found.gaps.append(gap_at(member, f"{field} is declared at run time"))
 
 
-def _add(code: Values, table: Table, field: str, call: Node, hint: Node | None) -> None:
+def add_column(code: Values, table: Table, field: str, call: Node, hint: Node | None) -> None:
     name = code.text(call.argument(0, "name")) or field
     options = {label: one.text for label, one in call.labelled.items()}
     foreign = next((one for one in call.items if one.text == "ForeignKey"), None)

@@ -71,7 +71,7 @@ def schema(index: Index, table: str = "") -> Tables:
         gaps=gap_rows(gap for gap in found.gaps if not is_whole or gap.path in paths),
         limits=(
             *filter(None, [problem]),
-            "Not seen: views, tables of installed packages, Django and Alembic migrations, and SQLModel.",
+            "Not seen: views, tables of installed packages, Django's migrations, and SQLModel.",
         ),
     )
 
