@@ -129,3 +129,21 @@ def test_commands_and_tasks_are_entries(repo):
         ("command", "sync"),
         ("task", "mail"),
     ]
+
+
+def test_a_router_with_its_own_urls_keeps_its_viewsets_and_is_a_gap(repo):
+    repo.write("""
+        #- urls.py
+        from django.urls import include, path
+        from rest_framework import routers, viewsets
+        class Router(routers.SimpleRouter):
+            @property
+            def urls(self): return super().urls + self.more
+        class Books(viewsets.ViewSet):
+            def list(self): ...
+        router = Router()
+        router.register("books", Books)
+        urlpatterns = [path("api/", include(router.urls))]
+    """)
+    assert listed(repo) == {"GET /api/books/ Books.list"}
+    assert [gap["line"] for gap in repo.ask("routes")["gaps"]] == [8]

@@ -79,8 +79,13 @@ class _Tables:
             self._read(py.held(self.code, variable), place)
         return bool(variable)
 
+    def _value(self, node: Node) -> Node:
+        """Stop at `router.urls` where the router's own class has that property."""
+        value = self.code.value(node)
+        return node if node.text == "urls" and value.form == Form.FUNCTION else value
+
     def _read(self, entries: list[Node], place: _Place) -> None:
-        for entry in map(self.code.value, entries):
+        for entry in map(self._value, entries):
             if entry in place.inside or len(place.inside) > _MOST_LEVELS:
                 continue
             self.reached.add(entry.path)
@@ -103,7 +108,7 @@ class _Tables:
         place = _Place(outer.url + piece, outer.is_regex or is_regex, outer.is_mounted, outer.inside)
         if not (view := call.argument(1, "view")):
             return
-        value = self.code.value(view)
+        value = self._value(view)
         if value.form == Form.CALL and py.short(self.code.origin(value.of)) == "django.include":
             self._include(call, value.argument(0, "arg"), place)
         elif value.form == Form.ITEMS or (value.form == Form.MEMBER and value.text == "urls"):
@@ -131,7 +136,7 @@ class _Tables:
             target = target.items[0]
         if not target:
             return
-        value, dotted = code.value(target), code.text(target)
+        value, dotted = self._value(target), code.text(target)
         module = value if value.form == Form.FILE else self.module(dotted, call)
         if (module and self.read_file(module, place)) or self._router(value, place):
             return
