@@ -2,6 +2,9 @@ import json
 import sqlite3
 from contextlib import closing
 
+import psycopg
+from postgres import postgres_url  # noqa: F401
+
 from lodemap.repo.settings import settings_path
 
 
@@ -34,6 +37,7 @@ def test_python_models(repo):
                 abstract = True
         class Item(Named):
             parent = models.ForeignKey("self", null=True)
+            similar = models.ManyToManyField("self")
         #- blog.py
         from flask_sqlalchemy import SQLAlchemy
         db = SQLAlchemy()
@@ -42,6 +46,7 @@ def test_python_models(repo):
     """)
     assert columns(repo) == {
         ("shop_item", "model"): ["id", "name", "parent_id"],
+        ("shop_item_similar", "model"): ["id", "from_item_id", "to_item_id"],
         ("blog_post", "model"): ["id"],
     }
 
@@ -77,3 +82,21 @@ def test_alembic_follows_revisions_and_not_file_names(repo):
             op.create_table("post", sa.Column("titel", sa.Text()))
     """)
     assert columns(repo) == {("post", "migration"): ["title"]}
+
+
+def test_replay_agrees_with_postgres(repo, postgres_url):  # noqa: F811
+    sql = """
+        CREATE TABLE draft (id serial PRIMARY KEY, titel text, old jsonb);
+        ALTER TABLE draft RENAME TO post;
+        ALTER TABLE post RENAME titel TO title;
+        ALTER TABLE post ALTER title SET NOT NULL, DROP old, ADD tags text[] DEFAULT '{}';
+    """
+    repo.save("schema.sql", sql.encode())
+    with psycopg.connect(postgres_url) as db:
+        db.execute(sql)
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text(f'[[database]]\nroot = "{repo.root}"\nurl = "{postgres_url}"\n')
+    assert columns(repo) == {
+        ("post", source): ["id", "title", "tags"] for source in ("database", "migration")
+    }
+    assert not repo.ask("schema").get("disagreements")

@@ -82,7 +82,7 @@ def _tables(code: Values, model: Node, found: Schema) -> Iterator[Table]:
             table.key += [column.name] * _is_true(call.argument(None, "primary_key"))
             table.unique += [[column.name]] * _is_true(call.argument(None, "unique"))
         elif not call.argument(None, "through"):
-            found.gaps.append(gap_at(call, f"the table behind {model.text}.{name} is not listed"))
+            yield from _join_table(code, model, name, call, found)
     if not table.key:
         key = f"{parents[0].text.lower()}_ptr_id" if parents else "id"
         table.key = [key]
@@ -90,6 +90,31 @@ def _tables(code: Values, model: Node, found: Schema) -> Iterator[Table]:
         implied.path, implied.line = model.path, model.line
         table.columns.insert(0, implied)
     yield table
+
+
+def _join_table(code: Values, model: Node, field: str, call: Node, found: Schema) -> Iterator[Table]:
+    to = call.argument(0, "to")
+    target = code.value(to) if to else call
+    # A project may replace the user model, and its name is that of the column.
+    if target.form == Form.CALL or target.text == "AUTH_USER_MODEL":
+        found.gaps.append(gap_at(call, f"the table behind {model.text}.{field} depends on the settings"))
+        return
+    ours, theirs = model.text.lower(), target.text.rpartition(".")[2].lower()
+    sides = (f"from_{ours}", f"to_{ours}") if theirs in ("self", ours) else (ours, theirs)
+    columns = [
+        Column(name=name, nullable=False, has_default=name == "id", path=call.path, line=call.line)
+        for name in ("id", *(f"{side}_id" for side in sides))
+    ]
+    name = code.text(call.argument(None, "db_table")) or f"{_name(code, model)}_{field}"
+    yield Table(
+        name=name,
+        source="model",
+        framework="django",
+        path=call.path,
+        line=call.line,
+        columns=columns,
+        key=["id"],
+    )
 
 
 def _column(code: Values, name: str, kind: str, call: Node) -> Column:

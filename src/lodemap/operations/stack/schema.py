@@ -61,7 +61,7 @@ def schema(index: Index, table: str = "") -> Tables:
         raise NoSuchTarget(f"No source that was read has a table {table}.{hint} {problem}".strip(), [])
     together = groups(index, chosen)
     tables = [one for group in together for one in group]
-    paths = {place.path for one in tables for place in (one, *one.columns)}
+    paths = {one.path for one in tables} | {column.path for one in tables for column in one.columns}
     is_whole = bool(table) and all(one.is_complete for one in tables)
     findings = {one.id: one for group in together for one in disagreements(group)}
     return Tables(
