@@ -34,6 +34,8 @@ CASES = {
         #- app/views.py
         import os.path
         from .ext import PREFIX, Plan, bp
+        @probe(bp.get)
+        def other(bp): ...
         def view(user):
             probe(bp.route)
             probe(Plan)
@@ -43,7 +45,14 @@ CASES = {
             probe(query)
             probe("%s-%s" % (PREFIX, user))
         """,
-        ["flask.Blueprint().route", "flask.Blueprint", "os.path.join", "a b /v1/?\n", "/v1-?"],
+        [
+            "flask.Blueprint().get",
+            "flask.Blueprint().route",
+            "flask.Blueprint",
+            "os.path.join",
+            "a b /v1/?\n",
+            "/v1-?",
+        ],
     ),
     "javascript": (
         """

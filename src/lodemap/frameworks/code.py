@@ -111,14 +111,17 @@ class Code:
 
     def assignments(self, node: Node) -> list[Node]:
         """List all that binds a name in the scope that it belongs to, in the order of the file."""
-        is_first = True
-        for scope in node.around(*_SCOPES):
-            # Of the names in a class, its methods see none that is bare. Where they do, the index links it.
-            if (is_first or scope.form != Form.CLASS) and (
-                found := self.bindings(scope).get(_spelling(node))
-            ):
-                return found
-            is_first = False
+        is_first, inner = True, node
+        for scope in node.around():
+            # Decorators and bases are evaluated outside what they belong to.
+            if scope.form in _SCOPES and inner.part not in (Part.DECORATOR, Part.BASE):
+                # Methods see no bare name of their class. Where they do, the index links it.
+                if (is_first or scope.form != Form.CLASS) and (
+                    found := self.bindings(scope).get(_spelling(node))
+                ):
+                    return found
+                is_first = False
+            inner = scope
         return []
 
     def _local(self, node: Node) -> Node | None:

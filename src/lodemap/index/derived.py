@@ -130,11 +130,11 @@ def _stamp(index: Index, compute: Callable[..., object]) -> bytes:
 
 
 def _code(compute: Callable[..., object]) -> int:
-    """What frameworks find also depends on the sketches that they are given."""
-    folder, package = Path(inspect.getfile(compute)).parent, Path(__file__).parent.parent
-    if folder.is_relative_to(package / "frameworks"):
-        return _checksum(package / "frameworks", package / "languages/sketches")
-    return _checksum(folder)
+    """Any result may build on what frameworks find."""
+    package = Path(__file__).parent.parent
+    return _checksum(Path(inspect.getfile(compute)).parent) ^ _checksum(
+        package / "frameworks", package / "languages/sketches"
+    )
 
 
 @cache

@@ -105,6 +105,7 @@ def _line(item: Item, subjects: set[str]) -> _Line:
         line.place = f":{first}-{last}" if last > first else f":{first}"
     line.name = _local(str(fields.pop("id", "")), line.path)
     tags = _fill(line, item.shape, fields, first, subjects) + _named(fields)
+    tags = [tag.replace(f"={line.path}::", "=") for tag in tags] if line.path else tags
     if line.path or line.name:
         line.tags = tags
     else:

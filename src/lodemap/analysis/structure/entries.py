@@ -7,6 +7,7 @@ from typing import Final
 
 from msgspec import Struct
 
+from lodemap.analysis.served import called_by_frameworks
 from lodemap.analysis.structure.shape import shape_of, symbols_of
 from lodemap.index.derived import derived
 from lodemap.index.records import File, Symbol
@@ -53,6 +54,8 @@ class Entries(Struct, frozen=True):
     packages: list[Package]
     commands: list[Command]
     programs: list[Entry]
+    handlers: list[Entry]
+    """What frameworks call. Its `name` is a route's, a command's or a task's."""
     api: list[Entry]
     """Its most central symbols."""
     unplaced: list[Program]
@@ -86,6 +89,7 @@ def _compute(index: Index) -> Entries:
         [Package(one.path, one.name, " ".join(one.description.split())) for one in manifests if one.name],
         [command for manifest in manifests for command in manifest.commands],
         programs + [Entry(symbol.key, why) for symbol, why in mains],
+        [Entry(symbol.key, what, name) for symbol, what, name in called_by_frameworks(index)],
         _api(index, list(_doors(own, manifests, code, {symbol.path for symbol, _ in mains}))),
         [program for program, symbol in declared.items() if not symbol],
         [path for path, manifest in read.items() if not manifest],

@@ -125,7 +125,7 @@ def summaries_of(index: Index) -> list[Summary]:
 
 
 def _summaries(index: Index) -> list[Summary]:
-    """Trace the programs, and then those functions of the library's API that reach furthest."""
+    """Trace the programs, and then those handlers and functions of the API that reach furthest."""
     entries, shape, usage = entries_of(index), shape_of(index), Usage(index)
     homes = {shape.files[file]: at for at, cluster in enumerate(shape.clusters) for file in cluster.files}
 
@@ -139,6 +139,7 @@ def _summaries(index: Index) -> list[Summary]:
 
     chosen = [summary(entry) for entry in entries.programs[:MOST_FLOWS]]
     offered = _offered(index, shape, entries.api) if len(chosen) < MOST_FLOWS else []
+    offered += entries.handlers[: 5 * (MOST_FLOWS - len(chosen))]
     for one in sorted(map(summary, offered), key=lambda one: -one.functions):
         # What lies on the way of a longer flow is already told.
         if one.functions and not any(one.entry.key in longer.spine for longer in chosen):

@@ -12,7 +12,8 @@ from lodemap.model.sketch import Form, Node, Part
 
 
 def find(code: Values) -> list[Component]:
-    found, templates = [], []
+    found: list[Component] = []
+    templates: list[Passage] = []
     for root in code.sketches_with(SCRIPTS, "angular"):
         for holder in root.walk(Form.CLASS):
             if (call := _decorator(code, holder, "Component")) and call.items:
@@ -60,8 +61,8 @@ def _add_input(code: Values, component: Component, member: Node) -> None:
         if kind in ("input", "model"):
             is_required = variant == "required"
             given = value.argument(0 if is_required else 1)
-            name = code.text(given.labelled.get("alias")) if given else None
-            prop = component.prop(name or member.text, member)
+            alias = code.text(given.labelled.get("alias")) if given else None
+            prop = component.prop(alias or member.text, member)
             prop.type = _type_argument(code, value)
             set_default(code, prop, None if is_required else value.argument(0))
             prop.required = is_required

@@ -1,6 +1,5 @@
 """React, and the libraries that write components as it does."""
 
-import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -21,7 +20,7 @@ _WRAPPERS: Final = ("memo", "forwardRef", "observer")
 _WRAPPING_PACKAGES: Final = ("react.", "preact/compat.", "mobx-react")
 _BASES: Final = ("react.Component", "react.PureComponent", "preact.Component", "React.Component")
 _TYPES: Final = ("FC", "FunctionComponent", "VFC", "ComponentType")
-_FIRST_ARGUMENT: Final = re.compile(rb"<\s*(\w+)\s*[,>]")
+
 _OTHERS: Final = {"preact": "preact", "solid-js": "solid", "vue": "vue"}
 
 
@@ -95,7 +94,7 @@ def _component(code: Values, declaration: Node, wrappers: list[Node], body: Node
         # The first argument of `forwardRef<Element, Props>` is the element.
         types += call.all(Part.TYPE)[call.text == "forwardRef" :]
     if body.form == Form.CLASS:
-        types += _base_arguments(code, body.all(Part.BASE)[0])
+        types += body.all(Part.BASE)[0].all(Part.TYPE)
     add_type(code, component, next(iter(types), None))
     _add_prop_types(code, component, _static(code, declaration, body, "propTypes"))
     if parameter:
@@ -104,15 +103,6 @@ def _component(code: Values, declaration: Node, wrappers: list[Node], body: Node
         _add_read(component, body, parameter.text if parameter else "props")
     add_defaults(code, component, _static(code, declaration, body, "defaultProps"))
     return component
-
-
-def _base_arguments(code: Values, base: Node) -> list[Node]:
-    """Find `Props` in `extends Component<Props>`, where the sketch has only the base."""
-    if not (written := _FIRST_ARGUMENT.match(code.index.source(base.path), base.end)):
-        return base.all(Part.TYPE)
-    start, end = written.span(1)
-    column = base.column + len(base.text) + start - base.end
-    return [Node(Form.NAME, written[1].decode(), base.line, column, start, end, parent=base, path=base.path)]
 
 
 def _static(code: Values, declaration: Node, body: Node, name: str) -> Node | None:

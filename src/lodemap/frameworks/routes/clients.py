@@ -206,7 +206,9 @@ def _through_wrappers(code: _Caller, call: Node, place: Node, depth: int) -> lis
                 found += _through_wrappers(code, call, use.parent, depth - 1)
     finally:
         code.given = outer
-    return found if any(each.url != sent.url for _, each in found) else [(place, sent)]
+    # An id that a caller fills in says nothing about which route is meant.
+    shapes = {re.sub(r"\d+", HOLE, each.url) for each in (sent, *(each for _, each in found))}
+    return found if len(shapes) > 1 else [(place, sent)]
 
 
 def _is_named(function: Node) -> bool:

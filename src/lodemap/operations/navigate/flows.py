@@ -113,7 +113,11 @@ def _of_all(index: Index) -> Flows:
         )
         for one in sorted(summaries, key=lambda one: not one.functions)
     ]
-    limits = ["What only a framework calls, such as a route, is not found as an entry point."]
+    limits = []
+    if handlers := len(entries_of(index).handlers):
+        limits.append(
+            f"Of {shared.counted(handlers, 'handler')}, only some are traced. `flows ID` traces any."
+        )
     if (programs := len(entries_of(index).programs)) > traces.MOST_FLOWS:
         limits.append(f"Traced {traces.MOST_FLOWS} of {programs} programs. `overview` lists them all.")
     if any(row.more for row in rows):

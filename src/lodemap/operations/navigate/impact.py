@@ -4,17 +4,24 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Final
 
+from msgspec.structs import replace
+
+from lodemap.analysis import served, targets
 from lodemap.analysis.inheritance import Inheritance
 from lodemap.analysis.reach import MAX_USES_PER_LEVEL, Reach, dependents
 from lodemap.analysis.surroundings import is_in_test, sharing_contract
 from lodemap.analysis.usage import Edge, Usage, with_nested
+from lodemap.frameworks.inventory import schema_of
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
+from lodemap.languages import language_name
 from lodemap.model.errors import UsageError
 from lodemap.model.facts import Use
 from lodemap.operations.memory.unasked import Informed, with_memory
 from lodemap.operations.navigate import shared
 from lodemap.operations.navigate.flow_shapes import StepRow, StopRow, narrowing
+from lodemap.operations.navigate.stack_reach import ReachedRoute, ReachedTable, route_rows, table_rows
+from lodemap.operations.navigate.stack_targets import StackTarget, UseRow, bare_target, prefixed_target
 from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import FileRow, LinkRow, SymbolRow
 
@@ -38,12 +45,21 @@ class Impact(Informed, frozen=True, kw_only=True):
     symbol: SymbolRow | None = None
     symbols: list[SymbolRow] = []
     """Stands in for `symbol` where there are several targets."""
+    targets: list[str] = []
+    """Those that are no symbols."""
+    declared: list[UseRow] = []
+    uses: list[UseRow] = []
+    """The lines that use them. The rest of the answer starts from the symbols around these lines."""
     flow: list[StepRow] = []
     """With `parameter`, the lines that its value reaches."""
     dependents: list[LinkRow]
     """One line for each symbol that is reached, outside tests."""
     overrides: list[SymbolRow] = []
     """The members that must keep the same contract: those above the targets and those below."""
+    routes: list[ReachedRoute] = []
+    """Those that run the targets."""
+    tables: list[ReachedTable] = []
+    """Those that the targets use, or what they call."""
     files: list[AffectedFile]
     tests: list[TestFile]
     possible: list[LinkRow]
@@ -54,10 +70,10 @@ class Impact(Informed, frozen=True, kw_only=True):
 def impact(
     index: Index, target: list[str], *, depth: int = 2, proven_only: bool = False, parameter: str = ""
 ) -> Impact:
-    """Show what can break if symbols or files change: dependents with their lines, files and tests.
+    """Show what can break if code, a table, a route or a variable changes: dependents, routes, tables, tests.
 
     Args:
-        target: Names such as `Cart.total`, ids, `path:line` or files.
+        target: Names such as `Cart.total`, ids, `path:line`, files, `table:post.title`, `route:/a`, `env:X`.
         depth: How many steps to follow.
         proven_only: Leave out inferred and possible links.
         parameter: Narrow to this parameter: the calls that pass it, and where its value goes.
@@ -68,9 +84,13 @@ def impact(
     shared.check_depth(depth)
     if parameter and len(target) != 1:
         raise UsageError(f"parameter: expected one target with it, but got {len(target)}")
-    found = [shared.find_one(index, one) for one in target]
-    asked = list(dict.fromkeys(symbol for symbols, _ in found for symbol in symbols))
-    changed = with_nested(index, asked)
+    asked, others, target_notes = _settled(index, target)
+    own = with_nested(index, asked)
+    uses = [use for other in others for use in other.uses]
+    users = [
+        symbol for within in dict.fromkeys(use.within for use in uses) if (symbol := index.symbol(within))
+    ]
+    changed = list(dict.fromkeys((*own, *(symbol for symbol in users if symbol.number))))
     reach = dependents(index, changed, depth, proven_only=proven_only)
     narrowed = narrowing(index, target[0], parameter) if parameter else None
     flow, stops, flow_notes = narrowed.flow(depth) if narrowed else ([], [], ())
@@ -86,7 +106,18 @@ def impact(
         tests, test_notes = _distant_tests(index, changed, reach, depth, proven_only)
     quoter = shared.Quoter(index)
     rows = [shared.symbol_row(symbol) for symbol in asked]
+    routes = [(route, 0) for other in others for route in other.routes]
+    routes += served.routes_above(index, own, proven_only=proven_only)
+    routes += served.routes_above(
+        index, users, [(use.path, use.line) for use in uses], proven_only=proven_only
+    )
+    tables, table_notes = table_rows(index, own, proven_only)
     answer = Impact(
+        targets=[other.name for other in others],
+        declared=[row for other in others for row in other.declared],
+        uses=[_quoted(quoter, use) for use in uses[: shared.QUOTED_ROWS]] + uses[shared.QUOTED_ROWS :],
+        routes=route_rows(routes),
+        tables=tables,
         symbol=rows[0] if len(rows) == 1 else None,
         symbols=rows if len(rows) > 1 else [],
         flow=flow,
@@ -97,7 +128,8 @@ def impact(
         possible=shared.link_rows(quoter, possible),
         stops=stops,
         limits=(
-            *(note for _, notes in found for note in notes),
+            *target_notes,
+            *table_notes,
             *call_notes,
             *flow_notes,
             *test_notes,
@@ -105,8 +137,41 @@ def impact(
         ),
     )
     return with_memory(
-        index, answer, [symbol.id for symbol in asked], files=[row.path for row in answer.files]
+        index, answer, [symbol.id for symbol in (*asked, *users)], files=[row.path for row in answer.files]
     )
+
+
+def _settled(index: Index, names: Sequence[str]) -> tuple[list[Symbol], list[StackTarget], list[str]]:
+    """Part the targets into symbols and others. A symbol wins a name that has no prefix."""
+    symbols: list[Symbol] = []
+    others, notes = [], []
+    for name in names:
+        other = prefixed_target(index, name)
+        if not other and targets.matches(index, name):
+            notes += _also_a_table(index, name)
+        else:
+            other = other or bare_target(index, name)
+        if other:
+            others.append(other)
+            notes += other.limits
+        else:
+            found, more = shared.find_one(index, name)
+            symbols += found
+            notes += more
+    return list(dict.fromkeys(symbols)), others, notes
+
+
+def _also_a_table(index: Index, name: str) -> list[str]:
+    is_table = (
+        name.islower() and name.isidentifier() and any(one.name == name for one in schema_of(index).tables)
+    )
+    return [f"{name!r} is also a table. Ask for that as table:{name}."] if is_table else []
+
+
+def _quoted(quoter: shared.Quoter, use: UseRow) -> UseRow:
+    """A line outside code, as in a .env file, may hold a secret."""
+    is_code = bool(language_name(use.path))
+    return replace(use, text=shared.excerpt(quoter.lines(use.path)[use.line - 1])) if is_code else use
 
 
 def _first_per_owner(edges: Iterable[Edge], excluded: set[int]) -> list[Edge]:

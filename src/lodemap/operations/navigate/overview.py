@@ -85,6 +85,8 @@ class Overview(Answer, frozen=True, kw_only=True):
     code: list[CodeSize]
     commands: list[CommandRow]
     entry_points: list[EntryRow]
+    handlers: list[EntryRow] = []
+    """What frameworks call: routes, commands, tasks and services."""
     api: list[EntryRow] = []
     tour: list[Stop]
     layers: list[LayerRow]
@@ -97,12 +99,12 @@ class Overview(Answer, frozen=True, kw_only=True):
 
 @operation(Effect.READ)
 def overview(
-    index: Index, *, include: tuple[Literal["clusters", "dependencies", "packages"], ...] = ()
+    index: Index, *, include: tuple[Literal["clusters", "dependencies", "handlers", "packages"], ...] = ()
 ) -> Overview:
     """Introduce the repository: build and test commands, entry points, layers, hubs and a reading tour.
 
     Args:
-        include: Add all `clusters`, all `dependencies` between folders, or nested `packages`.
+        include: Add all `clusters`, all `dependencies` between folders, all `handlers`, or nested `packages`.
 
     Example:
         lodemap overview
@@ -123,6 +125,7 @@ def overview(
         code=_sizes(index),
         commands=_command_rows([one for one in entries.commands if one.path not in hidden]),
         entry_points=programs,
+        handlers=_entry_rows(index, entries.handlers if "handlers" in include else entries.handlers[:_SHORT]),
         api=_entry_rows(index, entries.api[:_SHORT]),
         tour=_tour(index, shape, programs, entries),
         layers=_layer_rows(shape),
@@ -132,7 +135,7 @@ def overview(
         ],
         clusters=clusters if "clusters" in include else clusters[:_SHORT],
         dependencies=_dependency_rows(shape, shape.dependencies) if "dependencies" in include else None,
-        limits=(*_cuts(include, len(hidden), len(cycles), len(clusters)), *_limits(entries)),
+        limits=(*_cuts(include, len(hidden), len(cycles), len(clusters)), *_limits(entries, include)),
         next=("map", "flows"),
     )
 
@@ -262,7 +265,9 @@ def _cuts(include: tuple[str, ...], hidden: int, cycles: int, clusters: int) -> 
         yield f"`--include clusters` lists all {clusters} clusters."
 
 
-def _limits(entries: Entries) -> Iterator[str]:
+def _limits(entries: Entries, include: tuple[str, ...]) -> Iterator[str]:
+    if len(entries.handlers) > _SHORT and "handlers" not in include:
+        yield f"Shown are {_SHORT} of {len(entries.handlers)} handlers. `include` handlers, or see `routes`."
     if entries.commands:
         yield "No command was run. A `standard` one is the usual call of a tool that its manifest sets up."
     if entries.unreadable:
