@@ -89,3 +89,9 @@ def test_handlers_are_entry_points(blog):
     handlers = {row["id"]: row["command"] for row in blog.ask("overview")["handlers"]}
     assert handlers == {"app.py::edit": "POST /posts/<int:id>", "app.py::listing": "GET /posts"}
     assert "app.py::edit" in [row["id"] for row in blog.ask("flows")["flows"]]
+
+
+def test_a_route_of_which_no_word_is_known_is_a_gap_and_matches_nothing(blog):
+    blog.replace("app.py", '@app.get("/posts")', '@app.get(prefix() + "/<name>")')
+    result = blog.ask("routes")
+    assert (urls(result), [row["line"] for row in result["gaps"]]) == (["/posts/<int:id>"], [7])

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Final, TypeVar
 
 from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.routes.urls import is_unknown
 from lodemap.frameworks.routes.wiring import Wiring
 from lodemap.frameworks.schema.tables import Schema
 from lodemap.frameworks.values import Values
@@ -64,7 +65,16 @@ def schema_of(index: Index) -> Schema:
 
 
 def _wiring(index: Index) -> Wiring:
-    return _found(index, "routes", ROUTERS, Wiring())
+    found = _found(index, "routes", ROUTERS, Wiring())
+    # A path of which no word is known would match every URL.
+    unknown = [route for route in found.routes if is_unknown(route.url)]
+    found.routes[:] = [route for route in found.routes if not is_unknown(route.url)]
+    located = {(gap.path, gap.line) for gap in found.gaps}
+    places = dict.fromkeys((route.path, route.line) for route in unknown)
+    found.gaps.extend(
+        Gap(*place, "the path is built at run time") for place in places if place not in located
+    )
+    return found
 
 
 def _schema(index: Index) -> Schema:

@@ -43,6 +43,11 @@ def shown(url: str) -> str:
     return url.replace(HOLE, "{…}")
 
 
+def is_unknown(url: str) -> bool:
+    """Tell whether a path is nothing but parameters and pieces that are only known at run time."""
+    return HOLE in url and not re.search(r"\w", _PARAMETER.sub("", url))
+
+
 def matches(route: Route, url: str) -> bool:
     """Tell whether a URL reaches a route. Its host, query and closing slash do not count.
 
