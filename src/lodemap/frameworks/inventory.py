@@ -39,6 +39,7 @@ ROUTERS: Final[tuple[str, ...]] = (
 SCHEMA_SOURCES: Final[tuple[str, ...]] = (
     "sql_files",
     "django",
+    "django_migrations",
     "sqlalchemy",
     "alembic",
     "prisma",

@@ -1,131 +1,150 @@
-"""Django's models. Its migrations are not replayed."""
+"""Django's models."""
 
-from collections.abc import Iterator
-from posixpath import basename, dirname
 from typing import Final
 
-from lodemap.frameworks.gaps import gap_at
-from lodemap.frameworks.schema.tables import Column, Schema, Table
+from msgspec import structs
+
+from lodemap.frameworks.schema.django_reader import Reader
+from lodemap.frameworks.schema.django_tables import Field, Model, implied_key, tables_of
+from lodemap.frameworks.schema.tables import Schema
 from lodemap.frameworks.values import Values
 from lodemap.model.sketch import Form, Node
 
-_RELATIONS: Final = ("ForeignKey", "OneToOneField")
-_USERS: Final = ("AbstractUser", "AbstractBaseUser")
+_TEXT: Final = Field(kind="CharField")
+_FLAG: Final = Field(kind="BooleanField")
+_TIME: Final = Field(kind="DateTimeField")
+_BASE_USER: Final = {"password": _TEXT, "last_login": Field(kind="DateTimeField", nullable=True)}
+_PERMISSIONS: Final = {
+    "is_superuser": _FLAG,
+    "groups": Field(kind="ManyToManyField", storage="join table", target="auth.group"),
+    "user_permissions": Field(kind="ManyToManyField", storage="join table", target="auth.permission"),
+}
+_ABSTRACT: Final[dict[str, dict[str, Field]]] = {
+    "Model": {},
+    "AbstractBaseUser": _BASE_USER,
+    "PermissionsMixin": _PERMISSIONS,
+    "AbstractUser": {
+        **_BASE_USER,
+        **_PERMISSIONS,
+        "username": Field(kind="CharField", is_unique=True),
+        "first_name": _TEXT,
+        "last_name": _TEXT,
+        "email": Field(kind="EmailField"),
+        "is_staff": _FLAG,
+        "is_active": _FLAG,
+        "date_joined": _TIME,
+    },
+    "AbstractBaseSession": {
+        "session_key": Field(kind="CharField", is_key=True),
+        "session_data": Field(kind="TextField"),
+        "expire_date": _TIME,
+    },
+}
+"""The fields of Django's own abstract models."""
+_CONCRETE: Final = ("User", "Group", "Permission", "Site", "FlatPage", "Redirect", "Session", "LogEntry")
+_WITHOUT_FIELDS: Final = ("object", "typing.", "abc.")
+_OTHER_FIELDS: Final = ("ForeignKey", "CompositePrimaryKey")
 
 
 def find(code: Values, found: Schema) -> None:
-    for root in code.sketches_with(["python"], "models"):
-        if "/models/" in f"/{root.path.removesuffix('.py')}/":
-            for model in root.parts:
-                if _is_model(code, model) and not _is_set(code, model, "abstract", "proxy"):
-                    found.tables.extend(_tables(code, model, found))
+    classes = _Classes(code, found.gaps)
+    applications: dict[str, dict[Node, Model]] = {}
+    for file in code.files_with("models"):
+        is_read = file.language == "python" and "/models/" in f"/{file.path.removesuffix('.py')}/"
+        # Django's ORM is large, and has no model.
+        if is_read and "/django/db/" not in f"/{file.path}" and (root := code.sketch(file.path)):
+            for node in root.parts:
+                if classes.is_model(node) and not classes.is_set(node, "abstract"):
+                    applications.setdefault(classes.applications.of(file.path), {})[node] = classes.model(
+                        node
+                    )
+    for models in applications.values():
+        by_key = {model.key: model for model in models.values()}
+        for node, model in models.items():
+            for field, table in tables_of(model, by_key, "model").items():
+                table.model = "" if field else code.name_of(node)
+                found.tables.append(table)
 
 
-def _outside(code: Values, holder: Node) -> list[str]:
-    """Name the classes of Django that a class or a field is or extends. Those of other packages are ""."""
-    origins = (code.origin(one) for one in code.ancestors(holder) if one.form != Form.CLASS)
-    return [one.rpartition(".")[2] if one.startswith("django.") else "" for one in origins]
+class _Classes(Reader):
+    def is_model(self, node: Node) -> bool:
+        if node.form != Form.CLASS:
+            return False
+        if any(self._of_django(one) in (*_ABSTRACT, *_CONCRETE) for one in self.lineage(node)):
+            return True
+        # A base from another package is a model if the class has Django's fields.
+        return any(map(self._is_unknown, self.lineage(node))) and any(
+            self.code.origin(call.of).startswith("django.db.models.") and call.text.endswith(("Field", "Key"))
+            for holder in self.lineage(node)
+            for one in holder.parts
+            if one.form == Form.ASSIGN and (call := one.value) and call.form == Form.CALL
+        )
 
+    def _of_django(self, base: Node) -> str:
+        return "" if base.form == Form.CLASS else self.django_class(base)
 
-def _is_model(code: Values, node: Node) -> bool:
-    return node.form == Form.CLASS and bool({"Model", *_USERS} & set(_outside(code, node)))
+    def _is_unknown(self, base: Node) -> bool:
+        return base.form != Form.CLASS and not self.code.origin(base).startswith(
+            ("django.", *_WITHOUT_FIELDS)
+        )
 
+    def is_set(self, model: Node, name: str) -> bool:
+        """Read an option that is not inherited."""
+        meta = self.code.bindings(model).get("Meta")
+        given = self.code.bindings(meta[-1]).get(name) if meta else None
+        return bool(given and self.is_true(given[-1].value))
 
-def _option(code: Values, model: Node, name: str) -> Node | None:
-    meta = code.bindings(model).get("Meta")
-    given = code.bindings(meta[-1]).get(name) if meta else None
-    return given[-1].value if given else None
+    def _has_table(self, base: Node) -> bool:
+        if base.form != Form.CLASS:
+            return self._of_django(base) in _CONCRETE
+        return self.is_model(base) and not self.is_set(base, "abstract") and not self.is_set(base, "proxy")
 
+    def model(self, node: Node) -> Model:
+        model = Model(key=self.key_of_class(node), path=node.path, line=node.line)
+        concrete = [one for one in self.lineage(node)[1:] if self._has_table(one)]
+        if self.is_set(node, "proxy"):
+            return structs.replace(model, proxy_of=self.key_of_class(concrete[0]) if concrete else model.key)
+        above = {one for parent in concrete for one in self.lineage(parent)[1:]}
+        parents = [one for one in concrete if one not in above]
+        own = [one for one in self.lineage(node) if one not in above and one not in parents]
+        if unknown := any(map(self._is_unknown, own)):
+            self.gap(node, f"{node.text} may inherit fields from an installed package")
+        fields = self._with_key(node, self._fields(own, model), parents)
+        metas = (self.code.bindings(one).get("Meta") for one in own if one.form == Form.CLASS)
+        meta = next(filter(None, metas), None)
+        return self.with_options(
+            structs.replace(model, fields=fields, is_complete=not unknown),
+            lambda name: self.attribute(meta[-1], name) if meta else None,
+        )
 
-def _is_set(code: Values, model: Node, *names: str) -> bool:
-    return any(_is_true(_option(code, model, name)) for name in names)
+    def _fields(self, holders: list[Node], model: Model) -> dict[str, Field]:
+        fields: dict[str, Field] = {}
+        for holder in reversed(holders):
+            for name, field in _ABSTRACT.get(self._of_django(holder), {}).items():
+                fields[name] = structs.replace(field, path=model.path, line=model.line)
+            for one in holder.parts if self.is_model(holder) else ():
+                if one.form != Form.ASSIGN or not one.value:
+                    continue
+                call = one.value
+                if call.form == Form.CALL and self.kind(call).endswith(("Field", *_OTHER_FIELDS)):
+                    fields[one.text] = self.field(call, model.key)
+                else:
+                    fields.pop(one.text, None)
+        return fields
 
-
-def _is_true(node: Node | None) -> bool:
-    return bool(node and node.text == "true")
-
-
-def _name(code: Values, model: Node) -> str:
-    folder = dirname(model.path).partition("/models")[0]
-    label = code.text(_option(code, model, "app_label")) or basename(folder)
-    return code.text(_option(code, model, "db_table")) or f"{label}_{model.text.lower()}"
-
-
-def _fields(code: Values, holder: Node) -> Iterator[tuple[str, str, Node]]:
-    for one in holder.parts:
-        if one.form == Form.ASSIGN and (call := one.value) and call.form == Form.CALL and call.of:
-            kind = next(iter(_outside(code, code.value(call.of))), "") or call.text
-            if kind.endswith("Field") or kind in _RELATIONS:
-                yield one.text, kind, call
-
-
-def _tables(code: Values, model: Node, found: Schema) -> Iterator[Table]:
-    table = Table(
-        name=_name(code, model), source="model", framework="django", path=model.path, line=model.line
-    )
-    table.model = code.name_of(model)
-    own = [one for one in code.ancestors(model) if _is_model(code, one)]
-    parents = [one for one in own[1:] if not _is_set(code, one, "abstract", "proxy")]
-    theirs = {one for parent in parents for one in code.ancestors(parent)}
-    if not parents and set(_outside(code, model)) != {"Model"}:
-        table.is_complete = False
-        found.gaps.append(gap_at(model, f"{model.text} may inherit fields from an installed package"))
-    fields = {
-        name: (kind, call)
-        for one in reversed(own)
-        if one not in theirs
-        for name, kind, call in _fields(code, one)
-    }
-    for name, (kind, call) in fields.items():
-        if kind != "ManyToManyField":
-            table.columns.append(column := _column(code, name, kind, call))
-            table.key += [column.name] * _is_true(call.argument(None, "primary_key"))
-            table.unique += [[column.name]] * _is_true(call.argument(None, "unique"))
-        elif not call.argument(None, "through"):
-            yield from _join_table(code, model, name, call, found)
-    if not table.key:
-        key = f"{parents[0].text.lower()}_ptr_id" if parents else "id"
-        table.key = [key]
-        implied = Column(name=key, field=key, nullable=False, has_default=not parents)
-        implied.path, implied.line = model.path, model.line
-        table.columns.insert(0, implied)
-    yield table
-
-
-def _join_table(code: Values, model: Node, field: str, call: Node, found: Schema) -> Iterator[Table]:
-    to = call.argument(0, "to")
-    target = code.value(to) if to else call
-    # A project may replace the user model, and its name is that of the column.
-    if target.form == Form.CALL or target.text == "AUTH_USER_MODEL":
-        found.gaps.append(gap_at(call, f"the table behind {model.text}.{field} depends on the settings"))
-        return
-    ours, theirs = model.text.lower(), target.text.rpartition(".")[2].lower()
-    sides = (f"from_{ours}", f"to_{ours}") if theirs in ("self", ours) else (ours, theirs)
-    columns = [
-        Column(name=name, nullable=False, has_default=name == "id", path=call.path, line=call.line)
-        for name in ("id", *(f"{side}_id" for side in sides))
-    ]
-    name = code.text(call.argument(None, "db_table")) or f"{_name(code, model)}_{field}"
-    yield Table(
-        name=name,
-        source="model",
-        framework="django",
-        path=call.path,
-        line=call.line,
-        columns=columns,
-        key=["id"],
-    )
-
-
-def _column(code: Values, name: str, kind: str, call: Node) -> Column:
-    target = code.value(to) if kind in _RELATIONS and (to := call.argument(0, "to")) else None
-    return Column(
-        name=code.text(call.argument(None, "db_column")) or name + "_id" * (kind in _RELATIONS),
-        type=kind,
-        nullable=_is_true(call.argument(None, "null")),
-        has_default=kind.endswith(("AutoField", "GeneratedField")) or "db_default" in call.labelled,
-        references=_name(code, target) if target and _is_model(code, target) else "",
-        field=name,
-        path=call.path,
-        line=call.line,
-    )
+    def _with_key(self, node: Node, fields: dict[str, Field], parents: list[Node]) -> dict[str, Field]:
+        """Add the links to parents. Without a stated key, the first is the key, or else `id`."""
+        links = {field.target: name for name, field in fields.items() if field.is_parent_link}
+        link = Field(
+            kind="OneToOneField", storage="reference", is_unique=True, path=node.path, line=node.line
+        )
+        for parent in reversed(parents):
+            if (key := self.key_of_class(parent)) not in links:
+                links[key] = f"{key.rpartition('.')[2]}_ptr"
+                fields = {links[key]: structs.replace(link, target=key)} | fields
+        if any(field.is_key or field.key_parts for field in fields.values()):
+            return fields
+        if not parents:
+            return {"id": implied_key(node.path, node.line)} | fields
+        first = links[self.key_of_class(parents[0])]
+        return fields | {first: structs.replace(fields[first], is_key=True)}
