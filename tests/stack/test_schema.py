@@ -4,12 +4,14 @@ from contextlib import closing
 
 import psycopg
 from postgres import postgres_url  # noqa: F401
+from schemas import columns, details
 
+from lodemap.frameworks.schema import live
 from lodemap.repo.settings import settings_path
 
 
-def columns(repo):
-    return {(one["name"], one["source"]): list(one["columns"]) for one in repo.ask("schema")["tables"]}
+def findings(repo):
+    return {(one["code"], one["subject"]) for one in repo.ask("schema").get("disagreements", ())}
 
 
 def test_sql_migrations_run_in_natural_order_without_their_down_parts(repo):
@@ -90,6 +92,8 @@ def test_replay_agrees_with_postgres(repo, postgres_url):  # noqa: F811
         ALTER TABLE draft RENAME TO post;
         ALTER TABLE post RENAME titel TO title;
         ALTER TABLE post ALTER title SET NOT NULL, DROP old, ADD tags text[] DEFAULT '{}';
+        CREATE SCHEMA archive;
+        CREATE TABLE archive.post (gone timestamp with time zone);
     """
     repo.save("schema.sql", sql.encode())
     with psycopg.connect(postgres_url) as db:
@@ -97,6 +101,104 @@ def test_replay_agrees_with_postgres(repo, postgres_url):  # noqa: F811
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text(f'[[database]]\nroot = "{repo.root}"\nurl = "{postgres_url}"\n')
     assert columns(repo) == {
-        ("post", source): ["id", "title", "tags"] for source in ("database", "migration")
+        (name, source): names
+        for name, names in (("post", ["id", "title", "tags"]), ("archive.post", ["gone"]))
+        for source in ("database", "migration")
     }
     assert not repo.ask("schema").get("disagreements")
+
+
+def test_a_question_reads_the_database_once(repo, monkeypatch):
+    repo.write("#- app.py\nQUERY = 'SELECT id FROM post'\n")
+    with closing(sqlite3.connect(repo.root / "app.db")) as db:
+        db.execute("CREATE TABLE post (id INTEGER PRIMARY KEY)")
+    settings_path().parent.mkdir(parents=True, exist_ok=True)
+    settings_path().write_text(
+        f'[[database]]\nroot = {json.dumps(str(repo.root))}\nurl = "sqlite:///app.db"\n'
+    )
+    reads, read = [], live.read
+    monkeypatch.setattr(live, "read", lambda *given: reads.append(given) or read(*given))
+    for question in (1, 2):
+        repo.run("impact", "table:post.id")
+        assert len(reads) == question
+
+
+def test_sqlmodel_and_table_args(repo):
+    repo.write("""
+        #- base.py
+        from typing import ClassVar
+        from sqlmodel import Field, SQLModel
+        class Named(SQLModel):
+            name: str = Field(unique=True)
+            note: str | None = None
+            limit: ClassVar[int] = 3
+        #- models.py
+        from sqlalchemy import Column, Text, UniqueConstraint
+        from sqlmodel import Field, Relationship
+        from base import Named
+        class TeamMember(Named, table=True):
+            __table_args__ = (UniqueConstraint("boss_id", "bio"), {"schema": "hr"})
+            id: int | None = Field(default=None, primary_key=True)
+            boss_id: int = Field(foreign_key="public.boss.id")
+            about: str = Field(sa_column=Column("bio", Text))
+            boss: "Boss" = Relationship()
+    """)
+    assert columns(repo) == {("hr.teammember", "model"): ["name", "note", "id", "boss_id", "bio"]}
+    found = details(repo, "teammember")
+    assert [name for name, one in found.items() if one["nullable"]] == ["note", "bio"]
+    assert found["boss_id"]["references"] == "boss.id"
+    assert list(repo.ask("schema", table="TeamMember")["tables"][0]["unique"]) == ["name", "boss_id+bio"]
+
+
+def test_alembic_constrains_existing_tables_and_takes_no_side_on_a_dialect(repo):
+    repo.write("""
+        #- versions/a.py
+        from alembic import op
+        import sqlalchemy as sa
+        revision = "one"
+        down_revision = None
+        def upgrade():
+            for name in ("post", "tag"):
+                op.create_table(name, sa.Column("id", sa.Integer), sa.Column("other", sa.Integer))
+            op.create_primary_key("pk", "post", ["id"])
+            op.create_index(op.f("ix"), "post", ["other"], unique=True)
+            op.drop_index(op.f("ix"), table_name="post")
+            with op.batch_alter_table("post") as batch:
+                batch.create_unique_constraint("both", ["id", "other"])
+                batch.create_foreign_key(None, "tag", ["other"], ["id"])
+            if op.get_bind().dialect.name == "sqlite":
+                op.add_column("tag", sa.Column("a", sa.Text))
+            else:
+                op.execute("ALTER TABLE tag ADD b text")
+    """)
+    post, tag = repo.ask("schema", table="post")["tables"][0], repo.ask("schema", table="tag")
+    assert (list(post["key"]), list(post["unique"]), post.get("incomplete")) == (["id"], ["id+other"], None)
+    assert details(repo, "post")["other"]["references"] == "tag.id"
+    assert list(details(repo, "tag")) == ["id", "other"]
+    assert tag["tables"][0]["incomplete"]
+    assert "depends on the dialect" in str(tag["gaps"])
+
+
+def test_models_against_migrations(repo):
+    repo.write("""
+        #- migrations/1.sql
+        CREATE TABLE post (id serial PRIMARY KEY, views text, ok smallint, owner int NOT NULL, extra text);
+        CREATE TABLE log (line text);
+        CREATE VIEW recent AS SELECT id FROM post;
+        #- models.py
+        from sqlmodel import Field, SQLModel
+        class Keyed(SQLModel):
+            id: int = Field(primary_key=True)
+        class Post(Keyed, table=True):
+            views: int | None
+            ok: bool | None
+        class Recent(Keyed, table=True): ...
+        class Tag(Keyed, table=True): ...
+    """)
+    of_columns = {
+        ("schema-type", "post.views (migration, model)"),
+        ("schema-unmapped-column", "post.owner (migration, model)"),
+    }
+    assert findings(repo) == {*of_columns, ("schema-missing-table", "tag (model, migration)")}
+    repo.save("migrations/2.sql", b"CREATE TABLE ${name} (id int);")
+    assert findings(repo) == of_columns

@@ -1,16 +1,35 @@
 """Alembic's revisions, replayed along `down_revision`."""
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from typing import Final
 
 from lodemap.frameworks.gaps import gap_at
 from lodemap.frameworks.schema.replay import Replay
-from lodemap.frameworks.schema.sqlalchemy import add_column
-from lodemap.frameworks.schema.tables import Schema, Table
+from lodemap.frameworks.schema.script import Script
+from lodemap.frameworks.schema.sqlalchemy_items import Items, is_total
+from lodemap.frameworks.schema.tables import Schema, qualified
 from lodemap.frameworks.values import HOLE, Values
-from lodemap.model.sketch import Form, Node
+from lodemap.model.sketch import Form, Node, Part
 
-_STEPS: Final = ("create_table", "drop_table", "rename_table", "add_column", "drop_column", "alter_column")
+_STEPS: Final = {
+    "create_table": "table_name",
+    "drop_table": "table_name",
+    "rename_table": "old_table_name new_table_name",
+    "add_column": "table_name column",
+    "drop_column": "table_name column_name",
+    "alter_column": "table_name column_name",
+    "create_primary_key": "constraint_name table_name columns",
+    "create_unique_constraint": "constraint_name table_name columns",
+    "create_foreign_key": "constraint_name source_table referent_table local_cols remote_cols",
+    "create_index": "index_name table_name columns",
+    "drop_constraint": "constraint_name table_name",
+    "drop_index": "index_name table_name",
+}
+"""With the names of their positional parameters."""
+_TABLES: Final = ("table_name", "old_table_name", "source_table")
+_DIALECT: Final = re.compile(r"(?i)dialect|sqlite|postgres|mysql|mariadb|mssql|oracle")
+_SKIPPED: Final = "the step depends on the dialect, and is left out"
 
 
 def find(code: Values, found: Schema) -> None:
@@ -29,73 +48,127 @@ def find(code: Values, found: Schema) -> None:
             continue
         replay = Replay(found, "alembic")
         for upgrade in filter(None, (code.exported(root, "upgrade") for root in roots)):
-            for call in upgrade.walk(Form.CALL):
-                replay.at(call.path, call.line)
-                if code.origin(call.of).startswith("alembic.op."):
-                    _step(code, replay, call)
-                elif call.of and code.value(call.of).form == Form.FUNCTION:
-                    replay.gap(f"the call of {call.text} is not followed")
+            _Revision(code, replay).run(upgrade)
         replay.finish()
 
 
-def _step(code: Values, replay: Replay, call: Node) -> None:
-    if call.text == "execute":
-        sql = call.argument(0, "sqltext")
-        text = code.pattern(sql.argument(0) if sql and sql.form == Form.CALL and sql.text == "text" else sql)
+class _Revision(Script):
+    _is_skipping = False
+    """Within a function that only some dialects call."""
+
+    def step(self, call: Node) -> bool:
+        batch = self.value(call.receiver) if call.receiver else call
+        is_batch = batch.text == "batch_alter_table"
+        if is_batch or self.code.origin(call.of).startswith("alembic.op."):
+            if call.text == "execute":
+                self._execute(call)
+            elif call.text in _STEPS:
+                self.at(call)
+                self._change(call, batch if is_batch else None)
+        elif call.of and (function := self.code.value(call.of)).form == Form.FUNCTION:
+            outer, self._is_skipping = self._is_skipping, self._depends_on_dialect(call)
+            self.run(function, *call.items)
+            self._is_skipping = outer
+        return False
+
+    def _depends_on_dialect(self, call: Node) -> bool:
+        function = next(call.around(Form.FUNCTION), call)
+        exits = (one for one in function.walk(Form.RETURN) if one.end < call.start)
+        branches = (branch for one in (call, *exits) for branch in one.around(Form.IF))
+        tests = (node for one in branches for test in one.all(Part.TEST) for node in test.walk())
+        words = (one.text for node in tests for one in (node, self.code.value(node)) if one.form != Form.FILE)
+        return self._is_skipping or any(map(_DIALECT.search, words))
+
+    def at(self, call: Node) -> None:
+        if self._depends_on_dialect(call):
+            self.replay.at(call.path, call.line)
+        else:
+            super().at(call)
+
+    def _execute(self, call: Node) -> None:
+        sql = self.value(given) if (given := call.argument(0, "sqltext")) else call
+        is_wrapped = sql.form == Form.CALL and sql.text in ("text", "DDL")
+        text = self.pattern(sql.argument(0) if is_wrapped else sql)
         if text == HOLE:
-            replay.gap("the SQL is built at run time")
-        replay.run_sql(text, call.path, call.line)
-    if call.text not in _STEPS:
-        return
-    batch = code.value(call.receiver) if call.receiver else call
-    is_batch = batch.text == "batch_alter_table"
-    table = code.text((batch if is_batch else call).argument(0, "table_name"))
-    second = call.argument(0 if is_batch else 1, "column", "column_name", "new_table_name")
-    if not table:
-        replay.gap("the name of the table is built at run time")
-    elif call.text == "create_table":
-        replay.create(table)
-        for item in call.items[1:]:
-            _element(code, replay, table, item)
-    elif call.text == "drop_table":
-        replay.drop(table)
-    elif call.text == "add_column" and second:
-        _element(code, replay, table, second)
-    elif not (name := code.text(second)):
-        replay.gap("the name is built at run time", table)
-    elif call.text == "rename_table":
-        replay.rename(table, name)
-    elif call.text == "drop_column":
-        replay.drop_column(table, name)
-    else:
-        if nullable := call.argument(None, "nullable"):
-            replay.alter(table, name, nullable=nullable.text == "true")
-        if default := call.argument(None, "server_default"):
-            replay.alter(table, name, has_default=default.text != "null")
-        if kind := call.argument(None, "type_"):
-            replay.alter(table, name, type=code.written(kind))
-        if new := code.text(call.argument(None, "new_column_name")):
-            replay.rename_column(table, name, new)
+            # An expression such as `table.update().values()` changes only rows.
+            if not any(one.text in ("insert", "update", "delete") for one in sql.walk(Form.CALL)):
+                self.at(call)
+                self.replay.gap("the SQL is built at run time")
+        elif re.search(r"(?i)\b(?:CREATE|ALTER|DROP|RENAME)\b", text):
+            self.at(call)
+            if not self._depends_on_dialect(call):
+                self.replay.run_sql(text, call.path, call.line)
+            elif re.search(r"(?i)\b(?:TABLE|INDEX)\b", text):
+                for word in re.findall(r"[\w.]+", text.replace('"', "")):
+                    self.replay.gap(_SKIPPED, word)
 
+    def _change(self, call: Node, batch: Node | None) -> None:
+        # In a batch, the same calls go without their table.
+        labels = [one for one in _STEPS[call.text].split() if not batch or one not in _TABLES]
+        given = dict(zip(labels, call.items, strict=False)) | call.labelled
+        named = (
+            batch.argument(0, "table_name")
+            if batch
+            else next((given[one] for one in _TABLES if one in given), None)
+        )
+        name, schema = self.text(named), (batch or call).argument(None, "schema", "source_schema")
+        table = name and qualified(self.text(schema), name)
+        if not table and (named or call.text != "drop_index"):
+            self.replay.gap("the name of the table is built at run time")
+        elif self._depends_on_dialect(call):
+            if call.text == "create_table":
+                self.replay.create(table)
+            self.replay.gap(_SKIPPED, table)
+        elif call.text == "create_table":
+            self.replay.create(table)
+            items = Items(self.code, self.replay, table, self.text)
+            items.add_all(map(self.value, call.items[1:]))
+            items.number_key()
+        elif call.text == "drop_table":
+            self.replay.drop(table)
+        elif call.text == "rename_table" and (new := self.text(given.get("new_table_name"))):
+            self.replay.rename(table, qualified(self.text(schema), new))
+        elif call.text.endswith("_column"):
+            self._change_column(call.text, table, given)
+        else:
+            self._constrain(call, table, given)
 
-def _element(code: Values, replay: Replay, table: str, item: Node) -> None:
-    item = code.value(item)
-    names = [code.text(one) or "" for one in item.items]
-    if item.text == "Column" and names and names[0]:
-        add_column(code, alone := Table(name=table, source="migration", framework=""), "", item, None)
-        replay.add(table, alone.columns[0])
-        if alone.key and (known := replay.get(table)):
-            known.key += alone.key
-    elif item.text == "PrimaryKeyConstraint":
-        replay.set_key(table, names)
-        only = replay.column(table, names[0]) if len(names) == 1 else None
-        if only and "Integer" in only.type:
-            only.has_default = True
-    elif item.text == "UniqueConstraint":
-        replay.add_unique(table, names)
-    elif item.text == "ForeignKeyConstraint":
-        columns, targets = (code.texts(item.argument(at)) or [] for at in (0, 1))
-        for column, target in zip(columns, targets, strict=False):
-            replay.alter(table, column, references=target)
-    elif item.text not in ("CheckConstraint", "Index"):
-        replay.gap("a column is built at run time", table)
+    def _change_column(self, action: str, table: str, given: dict[str, Node]) -> None:
+        if "column" in given:
+            Items(self.code, self.replay, table, self.text).add(self.value(given["column"]))
+        elif not (name := self.text(given.get("column_name"))):
+            self.replay.gap("the name of a column is built at run time", table)
+        elif action == "drop_column":
+            self.replay.drop_column(table, name)
+        else:
+            if (nullable := given.get("nullable")) and nullable.text != "null":
+                is_nullable = {"true": True, "false": False}.get(self.value(nullable).text)
+                self.replay.alter(table, name, nullable=is_nullable)
+            if (default := given.get("server_default")) and default.text != "false":
+                self.replay.alter(table, name, has_default=default.text != "null")
+            if kind := given.get("type_"):
+                self.replay.alter(table, name, type=self.code.written(kind))
+            if new := self.text(given.get("new_column_name")):
+                self.replay.rename_column(table, name, new)
+            elif "new_column_name" in given:
+                self.replay.gap("the name of a column is built at run time", table)
+
+    def _constrain(self, call: Node, table: str, given: dict[str, Node]) -> None:
+        items = Items(self.code, self.replay, table, self.text)
+        name = items.constraint_name(given.get("constraint_name") or given.get("index_name"))
+        columns = self.texts(given.get("columns") or given.get("local_cols"))
+        is_known, target = bool(columns) and all(columns), self.text(given.get("referent_table"))
+        if call.text in ("drop_constraint", "drop_index"):
+            self.replay.drop_constraint(table, name)
+        elif call.text == "create_index":
+            if is_known and "unique" in given and given["unique"].text == "true" and is_total(call):
+                self.replay.add_unique(table, columns, name)
+        elif call.text == "create_unique_constraint" and is_known:
+            self.replay.add_unique(table, columns, name)
+        elif call.text == "create_primary_key" and is_known:
+            self.replay.set_key(table, columns, name)
+        elif is_known and target:
+            target = qualified(self.text(given.get("referent_schema")), target)
+            self.replay.add_foreign_key(table, columns, target, self.texts(given.get("remote_cols")), name)
+        else:
+            self.replay.gap("the step is built at run time", table)

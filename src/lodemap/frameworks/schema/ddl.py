@@ -10,13 +10,12 @@ from typing import Final
 
 from sqlglot import exp
 
+from lodemap.frameworks.schema import sql_words as words
 from lodemap.frameworks.schema.replay import Replay
 from lodemap.frameworks.schema.sql import between_commas, dialect_of, parse, split
-from lodemap.frameworks.schema.tables import Column
-from lodemap.frameworks.values import HOLE
+from lodemap.frameworks.schema.sql_words import NAME, PATH, bare, last_name, names_in, shape
+from lodemap.frameworks.schema.tables import Column, qualified, unqualified
 
-_NAME: Final = rf"""(?:"[^"]+"|`[^`]+`|\[[^\]]+\]|'[^']+'|[\w$#{{}}{HOLE}]+)"""
-_PATH: Final = rf"(?:{_NAME}\.)*{_NAME}"
 _FILLED: Final = (
     exp.AutoIncrementColumnConstraint,
     exp.GeneratedAsIdentityColumnConstraint,
@@ -25,85 +24,96 @@ _FILLED: Final = (
 _Handler = Callable[..., object]
 
 
-def _shape(pattern: str) -> re.Pattern[str]:
-    """A space stands for any white space, NAME for an identifier, and PATH for one with its schema."""
-    pattern = (
-        pattern.replace("IF_", r"(?:IF\s+(?:NOT\s+)?EXISTS\s+)?").replace(" ?", r"\s*").replace(" ", r"\s+")
-    )
-    return re.compile(pattern.replace("NAME_", _NAME).replace("PATH_", _PATH), re.IGNORECASE | re.DOTALL)
-
-
 def run(replay: Replay, text: str, path: str, line: int) -> None:
-    dialect = replay.dialect or dialect_of(path, text)
-    for statement, offset in split(text, dialect):
+    step = _Step(replay, replay.dialect or dialect_of(path, text))
+    for statement, offset in split(text, step.dialect):
         replay.at(path, line + offset)
-        _dispatch(_STATEMENTS, statement, _Step(replay, dialect))
+        step.run(statement)
 
 
 def _dispatch(shapes: Iterable[tuple[re.Pattern[str], _Handler]], text: str, step: "_Step") -> bool:
-    for shape, handler in shapes:
-        if match := shape.match(text):
+    for pattern, handler in shapes:
+        if match := pattern.match(text):
             step.text = text
             handler(step, *match.groups(""))
             return True
     return False
 
 
-def _bare(name: str) -> str:
-    return name.strip().strip("\"`[]'")
-
-
-def _table_name(path: str) -> str:
-    return _bare(re.findall(_NAME, path)[-1])
-
-
-def _names(listing: str) -> list[str]:
-    """Read `a, b DESC, c(10))`. Give none if one is an expression."""
-    found = [_KEY_PART.fullmatch(one.strip()) for one in between_commas(listing)]
-    return [_bare(one[1]) for one in found if one] if all(found) else []
-
-
 class _Step:
-    """One statement."""
+    """The statements of one text, one at a time."""
 
     def __init__(self, replay: Replay, dialect: str) -> None:
         self.replay, self.dialect = replay, dialect
         self.table = self.text = ""
+        self.schema = self.database = ""
+        """What `SET search_path` and `USE` have chosen."""
 
-    def _open(self, path: str) -> bool:
+    def run(self, statement: str) -> None:
+        _dispatch(_STATEMENTS, statement, self)
+        if words.BLOCK.match(statement):
+            return
+        code = words.LITERAL.sub("''", statement) if words.PLAIN.match(statement) else statement
+        # Such as under an IF, in a routine, in a prepared text, or after a statement without a semicolon.
+        for hidden in words.EMBEDDED.finditer(code, 1):
+            self.replay.gap(
+                "a change of tables within another statement is not followed", self._name(hidden[1] or "")
+            )
+
+    def _name(self, path: str, *, is_new: bool = False) -> str:
+        *outer, name = map(bare, re.findall(NAME, path) or [""])
+        if outer:
+            is_default = outer[-1] == self.database or words.PLACEHOLDER.search(outer[-1])
+            return name if is_default else qualified(outer[-1], name)
+        full = qualified(self.schema, name)
+        return full if is_new or self.replay.get(full) or not self.replay.get(name) else name
+
+    def search_path(self, first: str) -> None:
+        self.schema = "" if words.PLACEHOLDER.search(first) or first.upper() == "DEFAULT" else bare(first)
+
+    def use(self, database: str) -> None:
+        self.database = bare(database)
+
+    def _open(self, path: str, *, is_new: bool = False) -> bool:
         """Make a table the subject, unless its name is not known."""
-        self.table = _table_name(path)
-        if re.search(rf"[{HOLE}{{]", self.table):
+        self.table = self._name(path, is_new=is_new)
+        if words.PLACEHOLDER.search(self.table):
             self.replay.gap("the name of the table is built at run time")
             return False
         return True
 
     def create(self, if_missing: str, path: str, rest: str) -> None:
-        if not self._open(path) or (if_missing and self.replay.get(self.table)):
+        if not self._open(path, is_new=True) or (if_missing and self.replay.get(self.table)):
             return
         self.replay.create(self.table)
-        if copied := _COPY.match(rest):
-            self.like(copied[1])
-        elif rest.lstrip().startswith("(") and not _QUERY.match(rest):
+        if copied := words.COPY.match(rest):
+            (self.like if copied[1].upper() == "LIKE" else self._inherit)(copied[2])
+        elif rest.lstrip().startswith("(") and not words.QUERY.match(rest):
             self._each(self.text[: len(self.text) - len(rest) + rest.index("(") + 1], _ELEMENTS)
-            for parent in _names(inherited[1]) if (inherited := _INHERITS.search(rest)) else ():
-                self.like(parent)
+            for parent in between_commas(inherited[1]) if (inherited := words.INHERITS.search(rest)) else ():
+                self._inherit(parent)
+            if words.THEN_QUERY.search(rest):
+                self.replay.gap(f"the columns of {self.table} come from a query", self.table)
         else:
             self._create_from_query(rest)
+
+    def _inherit(self, parent: str) -> None:
+        self.like(parent)
+        self.replay.heirs.setdefault(self._name(parent).lower(), []).append(self.table)
 
     def _create_from_query(self, rest: str) -> None:
         query = parse(re.sub(r"(?i)^\s*AS\b", "", rest), self.dialect)
         source = query.find(exp.Table) if isinstance(query, exp.Query) else None
         for name in query.named_selects if isinstance(query, exp.Query) else [""]:
             if name == "*" and source and query and not query.find(exp.Join):
-                self.like(source.name, is_plain=True)
+                self.like(exp.table_name(source), is_plain=True)
             elif name in ("", "*"):
                 self.replay.gap(f"the columns of {self.table} come from a query", self.table)
             else:
                 self.replay.add(self.table, Column(name=name, nullable=True))
 
     def like(self, path: str, is_plain: bool = False) -> None:
-        other = self.replay.get(_table_name(path))
+        other = self.replay.get(self._name(path))
         if not other or not other.is_complete:
             self.replay.gap(f"{self.table} copies a table whose columns are not known", self.table)
         for one in list(other.columns) if other else ():
@@ -114,6 +124,10 @@ class _Step:
     def alter(self, if_present: str, path: str, rest: str) -> None:
         if self._open(path) and (not if_present or self.replay.get(self.table)):
             self._each(self.text[: len(self.text) - len(rest)], _ACTIONS)
+            for heir in (
+                self.replay.heirs.get(self.table.lower(), ()) if words.OF_COLUMNS.search(rest) else ()
+            ):
+                self.replay.gap(f"what {heir} inherits from this change is not followed", heir)
 
     def _each(self, head: str, shapes: Iterable[tuple[re.Pattern[str], _Handler]]) -> None:
         line = self.replay.line + head.count("\n")
@@ -131,25 +145,25 @@ class _Step:
 
     def add(self, if_missing: str, rest: str) -> None:
         for part in between_commas(rest[1:]) if rest.startswith("(") else [rest]:
-            name = re.match(_NAME, part.strip())
-            is_there = if_missing and name and self.replay.column(self.table, _bare(name[0]))
+            name = re.match(NAME, part.strip())
+            is_there = if_missing and name and self.replay.column(self.table, bare(name[0]))
             if not is_there and not _dispatch(_ELEMENTS, part.strip(), self):
                 self.not_understood()
 
     def column(self, name: str, rest: str) -> None:
-        if HOLE in name:
+        name, rest = bare(name), words.NOISE.sub("", rest).strip()
+        kind = " ".join(words.TYPE_END.split(rest, maxsplit=1)[0].split())
+        if words.PLACEHOLDER.search(name) or not words.TYPE.fullmatch(kind):
             self.not_understood()
             return
-        name, rest = _bare(name), _NOISE.sub("", rest).strip()
-        kind = " ".join(_TYPE_END.split(rest, maxsplit=1)[0].split())
         # The type is kept in the author's words, so sqlglot need not know it.
-        clauses = rest[len(_TYPE_END.split(rest, maxsplit=1)[0]) :]
+        clauses = rest[len(words.TYPE_END.split(rest, maxsplit=1)[0]) :]
         tree = parse(f"CREATE TABLE t (c INT {clauses})", self.dialect) if clauses else exp.Null()
         column = Column(name=name, type=kind, nullable=True if tree else None)
         column.has_default = kind.lower().rstrip("248").endswith("serial")
         self.replay.add(self.table, column)
         if not tree:
-            self.replay.gap(f"the constraints of {self.table}.{name} were not understood")
+            self.replay.gap(f"the constraints of {self.table}.{name} were not understood", self.table)
         for constraint in tree.find_all(exp.ColumnConstraint) if tree else ():
             self._constrain(column, constraint.args.get("kind"), constraint.name)
 
@@ -166,154 +180,204 @@ class _Step:
             self.replay.add_unique(self.table, [column.name], name)
         elif isinstance(kind, exp.Reference) and (target := kind.find(exp.Table)):
             others = [one.name for one in kind.this.expressions]
-            column.references = ".".join((target.name, *others[:1]))
-            self.replay.add_foreign_key(self.table, [column.name], target.name, others, name)
+            other = self._name(exp.table_name(target))
+            column.references = ".".join((other, *others[:1]))
+            self.replay.add_foreign_key(self.table, [column.name], other, others, name)
 
     def key(self, name: str, listing: str, columns: list[str] | None = None) -> None:
-        columns = columns or _names(listing)
-        self.replay.set_key(self.table, columns, _bare(name))
+        columns = columns or names_in(listing)
+        if not columns:
+            self.not_understood()
+        self.replay.set_key(self.table, columns, bare(name))
         only = self.replay.column(self.table, columns[0]) if len(columns) == 1 else None
         # SQLite numbers such a key by itself.
         if only and only.type.lower() == "integer" and self.dialect in ("", "sqlite"):
             only.has_default = True
 
     def unique(self, name: str, index: str, listing: str) -> None:
-        if columns := _names(listing):
-            self.replay.add_unique(self.table, columns, _bare(name or index))
+        if columns := names_in(listing):
+            self.replay.add_unique(self.table, columns, bare(name or index))
 
     def unique_index(self, name: str, path: str, listing: str) -> None:
-        if self.replay.get(_table_name(path)) and not re.search(r"(?i)\bWHERE\b", listing):
-            self.table = _table_name(path)
-            self.unique(name and _table_name(name), "", listing)
+        if self.replay.get(self._name(path)) and not re.search(r"(?i)\bWHERE\b", listing):
+            self.table = self._name(path)
+            self.unique(name and last_name(name), "", listing)
 
     def foreign_key(self, name: str, listing: str, target: str, others: str) -> None:
         self.replay.add_foreign_key(
-            self.table, _names(listing), _table_name(target), _names(others), _bare(name)
+            self.table, names_in(listing), self._name(target), names_in(others), bare(name)
         )
 
     def drop(self, listing: str) -> None:
         for part in between_commas(listing):
-            if (path := re.match(_PATH, part.strip())) and self._open(path[0]):
+            if (path := re.match(PATH, part.strip())) and self._open(path[0]):
                 self.replay.drop(self.table)
 
+    def drop_schema(self, name: str) -> None:
+        for table in list(self.replay.tables):
+            if table == qualified(bare(name), unqualified(table)).lower():
+                self.replay.drop(table)
+
     def rename_tables(self, listing: str) -> None:
-        for old, new in _PAIR.findall(listing):
-            self.replay.rename(_table_name(old), _table_name(new))
+        for old, new in words.PAIR.findall(listing):
+            if self._open(old):
+                self._move(self._name(new, is_new=True))
 
     def rename(self, path: str) -> None:
-        self.replay.rename(self.table, _table_name(path))
-        self.table = _table_name(path)
+        is_bare = len(re.findall(NAME, path)) == 1
+        self._move(qualified(self.table.rpartition(".")[0], bare(path)) if is_bare else self._name(path))
+
+    def set_schema(self, schema: str) -> None:
+        self._move(qualified(bare(schema), unqualified(self.table)))
+
+    def _move(self, name: str) -> None:
+        if words.PLACEHOLDER.search(name):
+            self.not_understood()
+        else:
+            self.replay.rename(self.table, name)
+            self.table = name
 
     def rename_column(self, old: str, new: str) -> None:
-        self.replay.rename_column(self.table, _bare(old), _bare(new))
+        self.replay.rename_column(self.table, bare(old), bare(new))
 
     def rename_by_procedure(self, old: str, new: str, kind: str) -> None:
-        *outer, name = map(_bare, old.split("."))
-        if outer and self.replay.column(outer[-1], name) and kind.upper() != "INDEX":
-            self.replay.rename_column(outer[-1], name, new)
-        elif self.replay.get(name):
-            self.replay.rename(name, new)
+        outer, _, name = old.rpartition(".")
+        if self.replay.column(self._name(outer), bare(name)) and kind.upper() != "INDEX":
+            self.replay.rename_column(self._name(outer), bare(name), new)
+        elif self.replay.get(self._name(old)) and self._open(old):
+            self.rename(new)
+        elif kind.upper() == "COLUMN":
+            self.replay.gap(f"renames {old}, which no earlier step adds", self._name(outer))
 
     def change(self, old: str, new: str, rest: str) -> None:
         self.rename_column(old, new)
         self.modify(new, rest)
 
     def modify(self, name: str, rest: str) -> None:
-        old = self.replay.column(self.table, _bare(name))
+        if not (old := self.replay.column(self.table, bare(name))):
+            self.set(name)
         self.column(name, rest)
         if old and old.references:
             self.replay.alter(self.table, old.name, references=old.references)
 
     def set(self, name: str, **changes: object) -> None:
-        self.replay.alter(self.table, _bare(name), **changes)
+        self.replay.alter(self.table, bare(name), **changes)
 
     def drop_column(self, name: str) -> None:
-        if HOLE in name:
+        if words.PLACEHOLDER.search(name):
             self.not_understood()
-        self.replay.drop_column(self.table, _bare(name))
+        self.replay.drop_column(self.table, bare(name))
 
     def drop_constraint(self, name: str) -> None:
-        self.replay.drop_constraint(self.table, _table_name(name))
+        self.replay.drop_constraint(self.table, last_name(name))
+
+    def drop_foreign_key(self, name: str) -> None:
+        if (self.table.lower(), bare(name).lower()) not in self.replay.constraints:
+            self.replay.gap(f"drops a foreign key of {self.table} by a name that no step gave", self.table)
+        self.drop_constraint(name)
+
+    def drop_index(self, name: str, table: str) -> None:
+        self.replay.drop_constraint(table and self._name(table), last_name(name))
 
     def block(self, _: str, body: str) -> None:
         """The conditions in a DO block are mostly guards against running twice, so its steps count."""
         for statement, _offset in split(body):
-            if found := _EMBEDDED.search(statement):
-                self.replay.gap("a block changes tables under conditions that are not followed")
+            if found := words.EMBEDDED.search(statement):
                 if not re.search(r"(?i)\bEXECUTE\b", statement[: found.start()]):
-                    _dispatch(_STATEMENTS, statement[found.start() :], _Step(self.replay, self.dialect))
+                    _dispatch(_STATEMENTS, statement[found.start() :], self)
+                if words.CONDITIONAL.search(body):
+                    reason = "a block changes tables under conditions that are not followed"
+                    self.replay.gap(reason, self._name(found[1] or ""))
 
 
-_KEY_PART: Final = _shape(r"(NAME_)(?: ?\(\d+\))?(?: [\w\"]+)*")
-_COPY: Final = _shape(r" ?(?:LIKE|PARTITION OF) (PATH_)")
-_QUERY: Final = _shape(r" ?\( ?SELECT\b")
-_INHERITS: Final = _shape(r"\) ?INHERITS ?\((.*)")
-_PAIR: Final = _shape("(PATH_) TO (PATH_)")
-_EMBEDDED: Final = _shape(r"\b(?:CREATE|ALTER|DROP) TABLE\b")
-_TYPE_END: Final = _shape(
-    r"(?<![\w'\"])(?=(?:NOT|NULL|DEFAULT|PRIMARY|UNIQUE|REFERENCES|CHECK|CONSTRAINT|COLLATE|GENERATED|AS"
-    r"|AUTO_?INCREMENT|IDENTITY|COMMENT|CHARACTER SET|ON UPDATE)\b)"
-)
-_NOISE: Final = _shape(r" (?:ON CONFLICT \w+|(?:FIRST|AFTER NAME_)$|(?:NOT )?DEFERRABLE|INITIALLY \w+)")
 _NAMED: Final = "(?:CONSTRAINT (?:(NAME_) )?)?"
 _ELEMENTS: Final[list[tuple[re.Pattern[str], _Handler]]] = [
-    (_shape(_NAMED + r"PRIMARY KEY[^(]*\((.*)"), _Step.key),
-    (_shape(_NAMED + r"UNIQUE\b(?: (?:KEY|INDEX)\b)? ?(NAME_)?[^(]*\((.*)"), _Step.unique),
-    (_shape(_NAMED + r"FOREIGN KEY[^(]*\(([^)]*)\) ?REFERENCES (PATH_)(?: ?\(([^)]*))?"), _Step.foreign_key),
-    (_shape(r"CONSTRAINT |CHECK ?\(|EXCLUDE ?(?:\(|USING)|FULLTEXT |SPATIAL |PERIOD FOR "), _Step.ignore),
+    (shape(_NAMED + r"PRIMARY KEY[^(]*\((.*)"), _Step.key),
+    (shape(_NAMED + r"UNIQUE\b(?: (?:KEY|INDEX)\b)? ?(NAME_)?[^(]*\((.*)"), _Step.unique),
+    (shape(_NAMED + r"FOREIGN KEY[^(]*\(([^)]*)\) ?REFERENCES (PATH_)(?: ?\(([^)]*))?"), _Step.foreign_key),
+    (shape(r"(?:CONSTRAINT (?:NAME_ )?)?(?:CHECK ?\(|EXCLUDE ?(?:\(|USING))"), _Step.ignore),
+    (shape(r"FULLTEXT |SPATIAL |PERIOD FOR |PARTITION ?\("), _Step.ignore),
+    (
+        shape("(?:CONSTRAINT NAME_ )?DEFAULT\\b.* FOR (NAME_)$"),
+        lambda step, name: step.set(name, has_default=True),
+    ),
+    (shape(r"(?:CONSTRAINT|PRIMARY|FOREIGN|UNIQUE)\b"), _Step.not_understood),
     # `key varchar(20)` is a column, and `KEY by_name (name)` is not.
-    (_shape(r"(?:KEY|INDEX)\b ?(?!CHECK|DEFAULT)(?:NAME_ ?)?(?:USING \w+ ?)?\( ?[^\d\s']"), _Step.ignore),
-    (_shape("LIKE (PATH_)"), _Step.like),
-    (_shape("(NAME_)(.*)"), _Step.column),
+    (shape(r"(?:KEY|INDEX)\b ?(?!CHECK|DEFAULT)(?:NAME_ ?)?(?:USING \w+ ?)?\( ?[^\d\s']"), _Step.ignore),
+    (shape("LIKE (PATH_)"), _Step.like),
+    (shape("(NAME_)(.*)"), _Step.column),
 ]
 _ALTER: Final = "ALTER (?:COLUMN )?(NAME_) "
 _ACTIONS: Final[list[tuple[re.Pattern[str], _Handler]]] = [
-    (_shape(r"(?:WITH (?:NO)?CHECK )?ADD\b ?(?:COLUMN\b ?)?(IF NOT EXISTS )?(.*)"), _Step.add),
-    (_shape("DROP PRIMARY KEY"), lambda step: step.replay.set_key(step.table, [])),
-    (_shape("DROP (?:CONSTRAINT|INDEX|KEY|FOREIGN KEY|CHECK) IF_(NAME_)"), _Step.drop_constraint),
-    (_shape("DROP (?:COLUMN )?IF_(NAME_)"), _Step.drop_column),
-    (_shape("RENAME (?:CONSTRAINT|INDEX|KEY) NAME_ TO "), _Step.ignore),
-    (_shape("RENAME (?:COLUMN )?(NAME_) TO (NAME_)"), _Step.rename_column),
-    (_shape("RENAME (?:TO |AS )?(PATH_)"), _Step.rename),
-    (_shape("CHANGE (?:COLUMN )?(NAME_) (NAME_)(.*)"), _Step.change),
-    (_shape("MODIFY (?:COLUMN )?(NAME_)(.*)"), _Step.modify),
-    (_shape(_ALTER + "SET NOT NULL"), lambda step, name: step.set(name, nullable=False)),
-    (_shape(_ALTER + "DROP NOT NULL"), lambda step, name: step.set(name, nullable=True)),
+    (shape(r"(?:WITH (?:NO)?CHECK )?ADD\b ?(?:COLUMN\b ?)?(IF NOT EXISTS )?(.*)"), _Step.add),
+    (shape("DROP PRIMARY KEY"), lambda step: step.replay.set_key(step.table, [])),
+    (shape("DROP FOREIGN KEY IF_(NAME_)"), _Step.drop_foreign_key),
+    (shape("DROP (?:CONSTRAINT|INDEX|KEY|CHECK) IF_(NAME_)"), _Step.drop_constraint),
+    (shape("DROP (?:COLUMN )?IF_(NAME_)(?: CASCADE| RESTRICT)?$"), _Step.drop_column),
     (
-        _shape(_ALTER + r"(?:DROP (?:DEFAULT|IDENTITY|EXPRESSION)|SET DEFAULT NULL\b)"),
+        shape("RENAME (?:CONSTRAINT|INDEX|KEY) (NAME_) TO (NAME_)"),
+        lambda step, old, new: step.replay.rename_constraint(step.table, bare(old), bare(new)),
+    ),
+    (shape("RENAME (?:COLUMN )?(NAME_) TO (NAME_)$"), _Step.rename_column),
+    (shape("RENAME (?:TO |AS )?(PATH_)$"), _Step.rename),
+    (shape("SET SCHEMA (NAME_)$"), _Step.set_schema),
+    (shape("CHANGE (?:COLUMN )?(NAME_) (NAME_)(.*)"), _Step.change),
+    (shape("MODIFY (?:COLUMN )?(NAME_)(.*)"), _Step.modify),
+    (shape(_ALTER + "SET NOT NULL"), lambda step, name: step.set(name, nullable=False)),
+    (shape(_ALTER + "DROP NOT NULL"), lambda step, name: step.set(name, nullable=True)),
+    (
+        shape(_ALTER + r"(?:DROP (?:DEFAULT|IDENTITY|EXPRESSION)|SET DEFAULT NULL\b)"),
         lambda step, name: step.set(name, has_default=False),
     ),
-    (_shape(_ALTER + "(?:SET DEFAULT|ADD GENERATED)"), lambda step, name: step.set(name, has_default=True)),
+    (shape(_ALTER + "(?:SET DEFAULT|ADD GENERATED)"), lambda step, name: step.set(name, has_default=True)),
     (
-        _shape(_ALTER + "(?:SET DATA )?TYPE (.*?)(?: (?:USING|COLLATE)\\b.*)?$"),
+        shape(_ALTER + "(?:SET DATA )?TYPE (.*?)(?: (?:USING|COLLATE)\\b.*)?$"),
         lambda step, name, kind: step.set(name, type=" ".join(kind.split())),
     ),
-    (_shape(_ALTER + r"(?:SET|RESET|RESTART)\b|ALTER CONSTRAINT "), _Step.ignore),
-    (_shape(_ALTER + "(.*)"), _Step.modify),
+    (shape(_ALTER + r"(?:SET|RESET|RESTART)\b|ALTER CONSTRAINT "), _Step.ignore),
+    (shape(_ALTER + "(.*)"), _Step.modify),
     (
-        _shape(
-            r"(?:OWNER|ENABLE|DISABLE|FORCE|NO|SET|RESET|VALIDATE|CLUSTER|REPLICA|ATTACH|DETACH|ENGINE|CONVERT"
-            r"|DEFAULT|CHARACTER|COLLATE|COMMENT|AUTO_INCREMENT|ALGORITHM|LOCK|ROW_FORMAT|CHECK|NOCHECK)\b"
+        shape(
+            r"(?:OWNER|ENABLE|DISABLE|FORCE|NO|SET(?! UNUSED)|RESET|VALIDATE|CLUSTER|REPLICA|ATTACH|DETACH"
+            r"|ENGINE|CONVERT|DEFAULT|CHARACTER|COLLATE|COMMENT|AUTO_INCREMENT"
+            r"|ALGORITHM|LOCK|ROW_FORMAT|CHECK|NOCHECK)\b"
         ),
         _Step.ignore,
     ),
 ]
 _STATEMENTS: Final[list[tuple[re.Pattern[str], _Handler]]] = [
     (
-        _shape("CREATE (?:OR REPLACE |UNLOGGED |FOREIGN |VIRTUAL )?TABLE (IF NOT EXISTS )?(PATH_)(.*)"),
+        shape("CREATE (?:OR REPLACE |UNLOGGED |FOREIGN |VIRTUAL )?TABLE (IF NOT EXISTS )?(PATH_)(.*)"),
         _Step.create,
     ),
-    (_shape("ALTER TABLE (IF EXISTS )?(?:ONLY )?(PATH_)(.*)"), _Step.alter),
-    (_shape("DROP TABLE IF_(.*)"), _Step.drop),
-    (_shape("RENAME TABLE (.*)"), _Step.rename_tables),
+    (shape("ALTER TABLE (IF EXISTS )?(?:ONLY )?(PATH_)(.*)"), _Step.alter),
+    (shape("DROP TABLE IF_(.*)"), _Step.drop),
+    (shape("RENAME TABLE (.*)"), _Step.rename_tables),
     (
-        _shape(
+        shape(
             r"CREATE UNIQUE (?:\w+ )?INDEX (?:CONCURRENTLY )?IF_(?:(PATH_) )?ON (?:ONLY )?(PATH_)[^(]*\((.*)"
         ),
         _Step.unique_index,
     ),
-    (_shape("DROP INDEX (?:CONCURRENTLY )?IF_(PATH_)"), _Step.drop_constraint),
-    (_shape(r"(?:EXEC\w* )?sp_rename N?'([^']+)', ?N?'([^']+)'(?:, ?N?'(\w+)')?"), _Step.rename_by_procedure),
-    (_shape(r"DO (?:LANGUAGE \w+ )?(\$\w*\$)(.*)\1"), _Step.block),
-    (_shape(r"(?:CREATE|ALTER) TABLE\b"), lambda step: step.replay.gap("this SQL was not understood")),
+    (shape("DROP INDEX (?:CONCURRENTLY )?IF_(PATH_)(?: ON (PATH_))?"), _Step.drop_index),
+    (
+        shape("ALTER INDEX IF_(PATH_) RENAME TO (NAME_)"),
+        lambda step, old, new: step.replay.rename_constraint("", last_name(old), bare(new)),
+    ),
+    (
+        shape(r"CREATE (?:\S+ ){0,8}?VIEW IF_(PATH_)"),
+        lambda step, path: step.replay.add_view(last_name(path)),
+    ),
+    (shape("DROP SCHEMA IF_(NAME_) CASCADE"), _Step.drop_schema),
+    (shape("SET (?:LOCAL |SESSION )?search_path ?(?:=|TO) ?(NAME_)"), _Step.search_path),
+    (shape("USE (NAME_)"), _Step.use),
+    (shape(r"(?:EXEC\w* )?sp_rename N?'([^']+)', ?N?'([^']+)'(?:, ?N?'(\w+)')?"), _Step.rename_by_procedure),
+    (words.BLOCK, _Step.block),
+    (
+        shape(
+            r"(?:CREATE|ALTER|DROP) (?:(?!TEMP)\w+ )?TABLE\b|ALTER SCHEMA NAME_ RENAME"
+            r"|SELECT [^;']*\bINTO (?!TEMP|[@#])"
+        ),
+        lambda step: step.replay.gap("this SQL was not understood"),
+    ),
 ]

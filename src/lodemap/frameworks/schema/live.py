@@ -7,14 +7,15 @@ from urllib.parse import quote
 from sqlalchemy import URL, create_engine, inspect, make_url
 from sqlalchemy.engine import Inspector
 from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.types import NullType
 
-from lodemap.frameworks.schema.tables import Column, Table
+from lodemap.frameworks.schema.tables import Column, Schema, Table, qualified
 from lodemap.model.errors import UnavailableError
 
 _POSTGRES: Final = ("postgres", "postgresql")
 
 
-def read(url: str, root: Path, timeout: float) -> list[Table]:
+def read(url: str, root: Path, timeout: float) -> Schema:
     try:
         address, options = _read_only(make_url(url), root, timeout)
         engine = create_engine(address, connect_args=options)
@@ -22,8 +23,7 @@ def read(url: str, root: Path, timeout: float) -> list[Table]:
             with engine.connect() as connection:
                 if engine.name == "mysql":
                     connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
-                inspector = inspect(connection)
-                return [_table(inspector, name) for name in inspector.get_table_names()]
+                return _catalog(inspect(connection))
         finally:
             engine.dispose()
     except ImportError as error:
@@ -47,24 +47,39 @@ def _read_only(url: URL, root: Path, timeout: float) -> tuple[URL, dict[str, Any
     raise UnavailableError("its URL must start with sqlite, postgresql or mysql")
 
 
-def _table(inspector: Inspector, name: str) -> Table:
-    dialect, key = inspector.dialect.name, inspector.get_pk_constraint(name)["constrained_columns"]
+def _catalog(inspector: Inspector) -> Schema:
+    found, schemas = Schema(), list[str | None]([None])
+    # What MySQL calls schemas are the other databases of the server.
+    is_postgres = inspector.dialect.name == "postgresql"
+    if is_postgres:
+        skipped = "information_schema", inspector.default_schema_name
+        schemas += [one for one in inspector.get_schema_names() if one not in skipped]
+    for schema in schemas:
+        found.tables.extend(_table(inspector, name, schema) for name in inspector.get_table_names(schema))
+        found.views.extend(inspector.get_view_names(schema))
+        found.views.extend(inspector.get_materialized_view_names(schema) if is_postgres else ())
+    return found
+
+
+def _table(inspector: Inspector, name: str, schema: str | None) -> Table:
+    dialect, key = inspector.dialect.name, inspector.get_pk_constraint(name, schema)["constrained_columns"]
     references = {
-        column: f"{foreign['referred_table']}.{target}"
-        for foreign in inspector.get_foreign_keys(name)
+        column: f"{qualified(foreign['referred_schema'], foreign['referred_table'])}.{target}"
+        for foreign in inspector.get_foreign_keys(name, schema)
         for column, target in zip(foreign["constrained_columns"], foreign["referred_columns"], strict=False)
     }
     columns = [
         Column(
             name=one["name"],
-            type=str(one["type"]),
+            type="" if isinstance(one["type"], NullType) else one["type"].compile(inspector.dialect),
             nullable=one["nullable"] and one["name"] not in key,
             has_default=one.get("default") is not None
             or any(one.get(how) for how in ("identity", "computed", "autoincrement"))
             or (dialect == "sqlite" and key == [one["name"]] and str(one["type"]) == "INTEGER"),
             references=references.get(one["name"], ""),
         )
-        for one in inspector.get_columns(name)
+        for one in inspector.get_columns(name, schema)
     ]
-    unique = [one["column_names"] for one in inspector.get_unique_constraints(name)]
+    unique = [one["column_names"] for one in inspector.get_unique_constraints(name, schema)]
+    name = qualified(schema, name)
     return Table(name=name, source="database", framework=dialect, columns=columns, key=key, unique=unique)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from lodemap.frameworks.gaps import Gap
-from lodemap.frameworks.schema.tables import Column, Schema, Table
+from lodemap.frameworks.schema.tables import Column, Schema, Table, unqualified
 
 
 class Replay:
@@ -20,6 +20,8 @@ class Replay:
         self.path, self.line = "", 0
         self.constraints: dict[tuple[str, str], tuple[str, list[str]]] = {}
         """By table and name: the kind (`key`, `unique` or `foreign`) and the columns."""
+        self.heirs: dict[str, list[str]] = {}
+        """By table: its partitions, and the tables that inherit from it."""
         self._found = found
         self._framework = framework
 
@@ -55,6 +57,9 @@ class Replay:
             self.add(name, column)
         table.key = list(key)
         return table
+
+    def add_view(self, name: str) -> None:
+        self._found.views.append(name)
 
     def drop(self, table: str) -> None:
         self.tables.pop(table.lower(), None)
@@ -104,11 +109,12 @@ class Replay:
         self._redirect(f"{table}.{old}", f"{table}.{new}")
 
     def set_key(self, table: str, columns: Iterable[str], name: str = "") -> None:
-        self._needed(table).key = self._constrain(table, name or f"{table}_pkey", "key", columns)
+        self._needed(table).key = self._constrain(table, name or f"{unqualified(table)}_pkey", "key", columns)
 
     def add_unique(self, table: str, columns: Iterable[str], name: str = "") -> None:
         columns = list(columns)
-        names = self._constrain(table, name or "_".join((table, *columns, "key")), "unique", columns)
+        usual = columns[:1] if self.dialect == "mysql" else (unqualified(table), *columns, "key")
+        names = self._constrain(table, name or "_".join(usual), "unique", columns)
         if names not in (unique := self._needed(table).unique):
             unique.append(names)
 
@@ -120,7 +126,8 @@ class Replay:
         self, table: str, columns: Iterable[str], target: str, targets: Iterable[str] = (), name: str = ""
     ) -> None:
         columns, others = list(columns), iter(targets)
-        for one in self._constrain(table, name or "_".join((table, *columns, "fkey")), "foreign", columns):
+        name = name or "_".join((unqualified(table), *columns, "fkey"))
+        for one in self._constrain(table, name, "foreign", columns):
             self.alter(table, one, references=f"{target}.{next(others, '')}".rstrip("."))
 
     def drop_constraint(self, table: str, name: str) -> None:
@@ -134,6 +141,11 @@ class Replay:
             elif kind == "foreign":
                 for column in filter(None, (self.column(owner, one) for one in columns)):
                     column.references = ""
+
+    def rename_constraint(self, table: str, old: str, new: str) -> None:
+        for owner in [table.lower()] if table else list(self.tables):
+            if known := self.constraints.pop((owner, old.lower()), None):
+                self.constraints[owner, new.lower()] = known
 
     def run_sql(self, text: str, path: str, line: int) -> None:
         """Run statements that start on a line of a file. They may have `HOLE`s."""

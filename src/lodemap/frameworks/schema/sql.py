@@ -27,7 +27,8 @@ _PIECE: Final = r"""(?xsmi)
   | \$(?P<tag>\w*)\$.*?\$(?P=tag)\$ | \bE'(?:\\.|[^'\\])*+' | %s | "[^"]*" | `[^`]*` | \w+ | \S
 """
 _STANDARD: Final = re.compile(_PIECE % "'[^']*'")
-_WITH_BACKSLASHES: Final = re.compile(_PIECE % r"'(?:\\.|[^'\\])*+'")
+_MYSQL: Final = re.compile(_PIECE % r"'(?:\\.|[^'\\])*+' | \#[^\n]*")
+_DELIMITED: Final = re.compile(r"(?ims)^[ \t]*DELIMITER[ \t]+([^\w\s']+)(.*?)(?=^[ \t]*DELIMITER\b|\Z)")
 _ROUTINE: Final = re.compile(r"(?i)CREATE\s+(?:\S+\s+){0,3}?(?:TRIGGER|PROCEDURE|FUNCTION)\b")
 _END_OF_OTHER: Final = re.compile(r"(?i)\s+(?:IF|LOOP|WHILE|REPEAT)\b")
 
@@ -79,8 +80,9 @@ def split(text: str, dialect: str = "") -> Iterator[tuple[str, int]]:
     """
     pieces: list[str] = []
     line = counted = last = depth = 0
-    for piece in (_WITH_BACKSLASHES if dialect == "mysql" else _STANDARD).finditer(text):
-        if piece["comment"] is not None:
+    text = _DELIMITED.sub(lambda part: part[2].replace(part[1], ";"), text)
+    for piece in (_MYSQL if dialect == "mysql" else _STANDARD).finditer(text):
+        if piece["comment"] is not None or (dialect == "mysql" and piece[0][0] == "#"):
             continue
         if piece["rows"] or (piece["end"] and (depth <= 0 or piece[0] != ";")):
             if pieces:
@@ -91,7 +93,8 @@ def split(text: str, dialect: str = "") -> Iterator[tuple[str, int]]:
             pieces.append("\n" * text.count("\n", last, piece.start()) or " " * (last < piece.start()))
         else:
             line, counted = line + text.count("\n", counted, piece.start()), piece.start()
-        pieces.append(piece[0])
+        is_escaped = dialect == "mysql" and piece[0][0] == "'"
+        pieces.append(_with_doubled_quotes(piece[0]) if is_escaped else piece[0])
         last = piece.end()
         # The body of a trigger has statements of its own.
         if (word := piece[0].upper()) in ("BEGIN", "CASE", "END") and _ROUTINE.match(text, counted):
@@ -101,6 +104,11 @@ def split(text: str, dialect: str = "") -> Iterator[tuple[str, int]]:
                 depth += word == "BEGIN" or "".join(pieces[-3:-1]).strip().upper() != "END"
     if pieces:
         yield "".join(pieces), line
+
+
+def _with_doubled_quotes(literal: str) -> str:
+    """Spell MySQL's escaped quotes as every dialect does."""
+    return re.sub(r"\\.", lambda escape: "''" if escape[0] == r"\'" else escape[0], literal)
 
 
 def between_commas(text: str) -> list[str]:

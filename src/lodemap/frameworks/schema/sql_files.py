@@ -22,6 +22,7 @@ _DIRECTION: Final = re.compile(
 )
 _TERN_DOWN: Final = "---- create above / drop below ----"
 _VERSIONED: Final = re.compile(r"(?i)[vb]?\d|R__")
+_FLYWAY_TITLE: Final = re.compile(r"^([VB][\d._]+?)__.*")
 _FOLDER_OF_STEPS: Final = re.compile(r"(?i)migrat|^deploy$|changelog")
 
 
@@ -68,7 +69,7 @@ def _in_order(code: Values, folder: str, paths: list[str]) -> list[str]:
 
 def _natural(path: str) -> tuple[bool, list[list[tuple[int, str]]]]:
     """Put V1 before V1.1, that before V2, and that before V10. Flyway's repeatable steps come last."""
-    names = (name.removesuffix(".sql") for name in path.split("/"))
+    names = (_FLYWAY_TITLE.sub(r"\1", name.removesuffix(".sql")) for name in path.split("/"))
     pieces = (re.findall(r"(\d{1,30})|([^\W\d_]+)", name.lower()) for name in names)
     return "/R__" in f"/{path}", [[(int(number or -1), word) for number, word in one] for one in pieces]
 

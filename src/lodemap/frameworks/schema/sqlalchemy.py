@@ -1,10 +1,13 @@
-"""SQLAlchemy's declarative models and `Table`s, also through Flask-SQLAlchemy."""
+"""SQLAlchemy's declarative models and `Table`s, also through Flask-SQLAlchemy and SQLModel."""
 
 import re
+from collections.abc import Iterable
 from typing import Final
 
 from lodemap.frameworks.gaps import gap_at
-from lodemap.frameworks.schema.tables import Column, Schema, Table
+from lodemap.frameworks.schema.replay import Replay
+from lodemap.frameworks.schema.sqlalchemy_items import Items
+from lodemap.frameworks.schema.tables import Schema, Table, qualified
 from lodemap.frameworks.values import Values
 from lodemap.model.sketch import Form, Node, Part
 
@@ -12,89 +15,111 @@ _COLUMNS: Final = ("Column", "mapped_column")
 
 
 def find(code: Values, found: Schema) -> None:
-    for root in code.sketches_with(["python"], *_COLUMNS, "Mapped"):
+    roots = code.sketches_with(["python"], *_COLUMNS, "Mapped", "SQLModel", "__tablename__")
+    # A table of SQLModel may name only a base of the application's own.
+    if code.files_with("SQLModel"):
+        roots += code.sketches_with(["python"], "table")
+    for root in dict.fromkeys(roots):
         for node in root.walk(Form.CLASS, Form.CALL):
             if node.form == Form.CLASS:
                 _model(code, node, found)
             elif _is_call(code, node, "Table") and not next(node.around(Form.FUNCTION), None):
-                if not (name := code.text(node.argument(0))):
-                    found.gaps.append(gap_at(node, "the name of the table is built at run time"))
-                    continue
-                table = _table(code, name, node, found)
-                table.is_complete = "autoload_with" not in node.labelled
-                for item in node.items:
-                    table.is_complete &= item.form != Form.SPREAD
-                    if _is_call(code, item, "Column"):
-                        add_column(code, table, "", item, None)
+                _plain_table(code, node, found)
 
 
 def _is_ours(code: Values, node: Node | None) -> bool:
-    return code.origin(node).startswith(("sqlalchemy.", "flask_sqlalchemy."))
+    return code.origin(node).startswith(("sqlalchemy.", "flask_sqlalchemy.", "sqlmodel."))
 
 
 def _is_call(code: Values, node: Node | None, *names: str) -> bool:
     return bool(node and node.form == Form.CALL and node.text in names and _is_ours(code, node.of))
 
 
-def _table(code: Values, name: str, node: Node, found: Schema) -> Table:
-    table = Table(name=name, source="model", framework="sqlalchemy", path=node.path, line=node.line)
-    table.model = code.name_of(node)
-    found.tables.append(table)
-    return table
+def _schema_in(code: Values, *holders: Node | None) -> str | None:
+    """Take the schema from the first that names one: arguments, options or a `MetaData`."""
+    named = (code.text(code.value(one).argument(None, "schema")) for one in holders if one)
+    return next(filter(None, named), None)
+
+
+def _begin(code: Values, found: Schema, node: Node, name: str, framework: str) -> tuple[Items, Table]:
+    replay = Replay(found, framework)
+    replay.at(node.path, node.line)
+    table = replay.create(name)
+    table.source, table.model = "model", code.name_of(node)
+    return Items(code, replay, name, code.text), table
+
+
+def _plain_table(code: Values, call: Node, found: Schema) -> None:
+    if not (name := code.text(call.argument(0))):
+        found.gaps.append(gap_at(call, "the name of the table is built at run time"))
+        return
+    name = qualified(_schema_in(code, call, call.argument(1)), name)
+    items, table = _begin(code, found, call, name, "sqlalchemy")
+    table.is_complete = "autoload_with" not in call.labelled
+    # Flask-SQLAlchemy passes the metadata itself.
+    items.add_all(call.items[1 if code.origin(call.of).startswith("flask_sqlalchemy.") else 2 :])
+    items.finish()
 
 
 def _model(code: Values, model: Node, found: Schema) -> None:
     family, own = code.ancestors(model), code.bindings(model)
-    if "__abstract__" in own or not any(_is_ours(code, one) for one in family[1:]):
+    origins = [code.origin(one) for one in family[1:] if _is_ours(code, one)]
+    is_sqlmodel = any(one.startswith("sqlmodel.") for one in origins)
+    is_table = any(one.label == "table" and one.text == "true" for one in model.all(Part.BASE))
+    if "__abstract__" in own or not origins or (is_sqlmodel and not is_table):
         return
     if given := code.member(model, "__tablename__"):
         name = code.text(given)
-    elif any(code.origin(one).endswith("SQLAlchemy().Model") for one in family[1:]):
+    elif is_sqlmodel:
+        name = model.text.lower()
+    elif any(one.endswith("SQLAlchemy().Model") for one in origins) and "__table__" not in own:
         name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", model.text).lower()
     else:
         return
     if not name:
         found.gaps.append(gap_at(model, "the name of the table is built at run time"))
         return
-    table = _table(code, name, model, found)
+    arguments = code.value(given) if (given := code.member(model, "__table_args__")) else None
+    listed = arguments.items if arguments and arguments.form == Form.ITEMS else []
+    name = qualified(_schema_in(code, arguments, *listed[-1:], code.member(model, "metadata")), name)
+    items, _ = _begin(code, found, model, name, "sqlmodel" if is_sqlmodel else "sqlalchemy")
+    for field, member in _members(code, model, family).items():
+        _member(code, items, field, member, is_sqlmodel=is_sqlmodel)
+    items.add_all(one for one in listed if code.value(one).form != Form.ITEMS)
+    if arguments and arguments.form != Form.ITEMS:
+        found.gaps.append(gap_at(arguments, "__table_args__ is built at run time"))
+    items.finish()
+
+
+def _members(code: Values, model: Node, family: Iterable[Node]) -> dict[str, Node]:
+    mixins = [one for one in family if one.form == Form.CLASS and one is not model]
     # With a table of its own, a subclass leaves its parent's columns in the parent's.
-    mixins = [one for one in family[1:] if one.form == Form.CLASS]
-    mixins = [
-        one for one in mixins if "__tablename__" not in own or "__tablename__" not in code.bindings(one)
-    ]
-    members = {
+    if "__tablename__" in code.bindings(model):
+        mixins = [one for one in mixins if "__tablename__" not in code.bindings(one)]
+    return {
         name: bound[-1] for one in (*reversed(mixins), model) for name, bound in code.bindings(one).items()
     }
-    for field, member in members.items():
-        hint = member.one(Part.TYPE) if member.form == Form.ASSIGN else None
-        if _is_call(code, member.value, *_COLUMNS) or (
-            hint and not member.value and "Mapped[" in code.written(hint)
-        ):
-            add_column(code, table, field, member.value or member, hint)
-        elif member.decorator("declared_attr") and not field.startswith("__"):
-            table.is_complete = False
-            found.gaps.append(gap_at(member, f"{field} is declared at run time"))
 
 
-def add_column(code: Values, table: Table, field: str, call: Node, hint: Node | None) -> None:
-    name = code.text(call.argument(0, "name")) or field
-    options = {label: one.text for label, one in call.labelled.items()}
-    foreign = next((one for one in call.items if one.text == "ForeignKey"), None)
-    kinds = (code.written(one) for one in call.items if one is not foreign and one.form != Form.TEXT)
-    written, is_key = code.written(hint) if hint else "", options.get("primary_key") == "true"
-    is_optional = call.text == "Column" or not hint or bool(re.search(r"\b(?:Optional|None)\b", written))
-    column = Column(
-        name=name,
-        type=next(kinds, written),
-        nullable=not is_key and (options["nullable"] == "true" if "nullable" in options else is_optional),
-        references=(foreign and code.text(foreign.argument(0))) or "",
-        field=field,
-        path=call.path,
-        line=call.line,
-    )
-    column.has_default = "server_default" in options or (
-        is_key and not foreign and "int" in column.type.lower()
-    )
-    table.columns.append(column)
-    table.key += [name] * is_key
-    table.unique += [[name]] * (options.get("unique") == "true")
+def _member(code: Values, items: Items, field: str, member: Node, *, is_sqlmodel: bool) -> None:
+    hint, value = member.one(Part.TYPE) if member.form == Form.ASSIGN else None, member.value
+    written = code.written(hint) if hint else ""
+    items.replay.at(member.path, member.line)
+    if _is_call(code, value, *_COLUMNS):
+        items.add_column(value, field, hint)
+    elif is_sqlmodel and hint:
+        is_other = field.startswith("_") or field == "model_config" or "ClassVar" in written
+        if not is_other and not _is_call(code, value, "Relationship"):
+            items.add_column(value if _is_call(code, value, "Field") else None, field, hint)
+    elif not value and re.search(r"\bMapped\[", written):
+        items.add_column(None, field, hint)
+    elif value and _is_call(code, value, "deferred", "column_property"):
+        if _is_call(code, value.argument(0), *_COLUMNS):
+            items.add_column(value.argument(0), field, hint)
+    elif not field.startswith("__") and (member.decorator("declared_attr") or _makes_column(code, value)):
+        items.replay.gap(f"{field} is declared at run time", items.table)
+
+
+def _makes_column(code: Values, value: Node | None) -> bool:
+    """Tell whether this calls a function of the application that gives a column."""
+    return bool(value and value.form == Form.CALL and code.origin(value).endswith(("Column()", "_column()")))

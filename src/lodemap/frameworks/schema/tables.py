@@ -45,6 +45,17 @@ class Table(Struct, kw_only=True):
 class Schema(Struct, frozen=True):
     tables: list[Table] = []
     gaps: list[Gap] = []
+    views: list[str] = []
+    """Only their names, as a model may map one."""
+
+
+def qualified(schema: str | None, name: str) -> str:
+    """Spell a table's name. In the default schema of a database, that is the bare name."""
+    return f"{schema}.{name}" if schema and schema.lower() not in ("public", "dbo", "main") else name
+
+
+def unqualified(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 class Access(Struct, frozen=True, kw_only=True):

@@ -3,8 +3,9 @@
 from rapidfuzz import process
 
 from lodemap.frameworks.inventory import schema_of
-from lodemap.frameworks.schema.comparison import groups, live_tables, named
-from lodemap.frameworks.schema.disagreements import disagreements
+from lodemap.frameworks.schema.applications import Applications
+from lodemap.frameworks.schema.comparison import groups, live_schema, named
+from lodemap.frameworks.schema.disagreements import disagreements, missing_tables
 from lodemap.frameworks.schema.tables import Column, Table
 from lodemap.index.view import Index
 from lodemap.operations.registry import Effect, operation
@@ -52,8 +53,8 @@ def schema(index: Index, table: str = "") -> Tables:
     Example:
         lodemap schema
     """
-    found, (live, problem) = schema_of(index), live_tables(index)
-    every = [*found.tables, *live]
+    found, (live, problem) = schema_of(index), live_schema(index)
+    every = [*found.tables, *live.tables]
     chosen = named(every, table) if table else every
     if table and not chosen:
         near = process.extract(table, sorted({one.name for one in every}), limit=3, score_cutoff=60)
@@ -64,6 +65,11 @@ def schema(index: Index, table: str = "") -> Tables:
     paths = {one.path for one in tables} | {column.path for one in tables for column in one.columns}
     is_whole = bool(table) and all(one.is_complete for one in tables)
     findings = {one.id: one for group in together for one in disagreements(group)}
+    missing = missing_tables(
+        Applications(index), groups(index, every), found.gaps, [*found.views, *live.views]
+    )
+    places = {(one.path, one.line) for one in tables}
+    findings |= {one.id: one for one in missing if (one.path, one.line) in places}
     return Tables(
         tables=[_table_row(one, is_brief=not table) for one in tables],
         columns=[_column_row(one, column) for one in tables for column in one.columns if table],
@@ -71,7 +77,8 @@ def schema(index: Index, table: str = "") -> Tables:
         gaps=gap_rows(gap for gap in found.gaps if not is_whole or gap.path in paths),
         limits=(
             *filter(None, [problem]),
-            "Not seen: views, tables of installed packages, Django's migrations, and SQLModel.",
+            "Not seen: views, tables of installed packages, and ORMs other than Django, SQLAlchemy, "
+            "SQLModel, Prisma, Drizzle, TypeORM, JPA, Eloquent and Active Record.",
         ),
     )
 
