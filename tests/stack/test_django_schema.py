@@ -142,3 +142,12 @@ def test_models_with_a_label_a_user_model_and_parents(repo):
         "crm_club": "team_ptr_id fee",
     }
     assert not reasons(repo)
+
+
+def test_migrations_tell_a_label_that_is_set_elsewhere(repo):
+    add = "m.AddField('item', 'name', models.TextField())"
+    repo.write(
+        migration("shop/migrations/0001", create("Item"), dependencies=[("auth", "0001")])
+        + migration("shop/migrations/0002", add, dependencies=[("store", "0001")])
+    )
+    assert columns(repo) == {"store_item": "id name"}

@@ -49,7 +49,7 @@ _OTHER_FIELDS: Final = ("ForeignKey", "CompositePrimaryKey")
 def find(code: Values, found: Schema) -> None:
     classes = _Classes(code, found.gaps)
     applications: dict[str, dict[Node, Model]] = {}
-    for file in code.files_with("models"):
+    for file in code.files_with("models", "Meta"):
         is_read = file.language == "python" and "/models/" in f"/{file.path.removesuffix('.py')}/"
         # Django's ORM is large, and has no model.
         if is_read and "/django/db/" not in f"/{file.path}" and (root := code.sketch(file.path)):

@@ -1,14 +1,13 @@
 """Django's migrations, in the order that `migrate` runs them on an empty database."""
 
 from graphlib import CycleError, TopologicalSorter
-from posixpath import basename, dirname
 
 from lodemap.frameworks.schema.django_operations import Operations
 from lodemap.frameworks.schema.django_reader import Reader
 from lodemap.frameworks.schema.replay import Replay
 from lodemap.frameworks.schema.tables import Schema
 from lodemap.frameworks.values import Values
-from lodemap.model.sketch import Form, Node
+from lodemap.model.sketch import Node
 
 _Name = tuple[str, str]
 """An app's label, and a migration's file name without its ending."""
@@ -31,15 +30,11 @@ def find(code: Values, found: Schema) -> None:
 def _histories(reader: Reader) -> list[dict[_Name, Node]]:
     """Give the `Migration` classes of each application."""
     histories: dict[str, dict[_Name, Node]] = {}
-    for file in reader.code.files_with("Migration"):
-        folder, name = dirname(file.path), basename(file.path).removesuffix(".py")
-        if file.language != "python" or "migrations" not in basename(folder) or name.startswith(("_", "~")):
-            continue
-        root = reader.code.sketch(file.path)
-        migration = reader.code.exported(root, "Migration") if root else None
-        if migration and migration.form == Form.CLASS and reader.django_class(migration) == "Migration":
-            history = histories.setdefault(reader.applications.of(file.path), {})
-            if history.setdefault((reader.label(dirname(folder)), name), migration) is not migration:
+    for folder, migrations in reader.migrations.items():
+        label = reader.label(folder)
+        for name, migration in migrations.items():
+            history = histories.setdefault(reader.applications.of(migration.path), {})
+            if history.setdefault((label, name), migration) is not migration:
                 reader.gap(migration, "another app with this label has a migration of this name")
     return [dict(sorted(history.items())) for history in histories.values()]
 

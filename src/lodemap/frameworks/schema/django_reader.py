@@ -1,5 +1,6 @@
 """What Django's models and migrations both write: fields, options, and the names of apps and models."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from posixpath import basename, dirname
@@ -63,10 +64,41 @@ class Reader:
 
     def label(self, folder: str) -> str:
         """Give the label of the app in a folder."""
-        return self._labels.get(folder) or basename(folder) or self.code.index.repository.root.name
+        if folder not in self._labels:
+            default = basename(folder) or self.code.index.repository.root.name
+            self._labels[folder] = self._label_in_migrations(folder, default)
+        return self._labels[folder]
+
+    def _label_in_migrations(self, folder: str, default: str) -> str:
+        """Tell by what label an app's migrations name each other, as its `AppConfig` may be elsewhere."""
+        own = self.migrations.get(folder, {})
+        labels = Counter(
+            pair[0]
+            for name, migration in own.items()
+            for entry in self.elements(self.attribute(migration, "dependencies"))
+            if len(pair := self.code.texts(entry) or []) == 2 and pair[1] in own and pair[1] != name
+        )
+        most = max(labels.values(), default=0)
+        likeliest = [label for label, count in labels.items() if count == most]
+        return likeliest[0] if len(likeliest) == 1 and default not in labels else default
+
+    @cached_property
+    def migrations(self) -> dict[str, dict[str, Node]]:
+        """The `Migration` classes, by the folder of their app and their name."""
+        found: dict[str, dict[str, Node]] = {}
+        for file in self.code.files_with("Migration"):
+            folder, name = dirname(file.path), basename(file.path).removesuffix(".py")
+            if file.language != "python" or basename(folder) != "migrations" or name.startswith(("_", "~")):
+                continue
+            root = self.code.sketch(file.path)
+            migration = self.code.exported(root, "Migration") if root else None
+            if migration and migration.form == Form.CLASS and self.django_class(migration) == "Migration":
+                found.setdefault(dirname(folder), {})[name] = migration
+        return found
 
     @cached_property
     def _labels(self) -> dict[str, str]:
+        """By folder. It starts with those that an `AppConfig` states."""
         return {
             dirname(root.path): label
             for root in self.code.sketches_with(["python"], "AppConfig")
