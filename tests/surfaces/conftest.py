@@ -10,6 +10,7 @@ from lodemap.surfaces.cli import main
 
 SHOP = {
     "key.jsonl": '{"file": "shop/checkout.py", "line": 5, "name": "total", "targets": []}\n',
+    "schema.sql": "CREATE TABLE orders (id INTEGER PRIMARY KEY, total INT, customer_id INT);\n",
     "shop/__init__.py": "",
     "shop/cart.py": '''\
 class Cart:

@@ -33,7 +33,7 @@ class Code:
         self.index = index
         self.unread: dict[str, str] = {}
         """The files that could not be sketched, with the reason."""
-        self._memo = Memo(index.places)
+        self.memo = Memo(index.places)
         self._sketches: dict[str, Node | None] = {}
         self._links: dict[str, dict[tuple[int, int], list[int]]] = {}
         self._symbols: dict[str, list[Symbol]] = {}
@@ -45,7 +45,7 @@ class Code:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._memo.save()
+        self.memo.save()
 
     def files_with(self, *words: str, roles: Collection[Role] = APPLICATION) -> list[File]:
         """List the files that may have one of these identifiers, without reading any."""
@@ -72,7 +72,7 @@ class Code:
 
     def _load(self, file: File) -> Node | None:
         try:
-            root = self._memo.once(
+            root = self.memo.once(
                 ("sketch", file.digest),
                 Node,
                 lambda: sketch(file.path, file.language, self.index.source(file.path)),

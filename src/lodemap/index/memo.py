@@ -18,7 +18,13 @@ from lodemap.index.version import version
 T = TypeVar("T")
 _TABLE: Final = "CREATE TABLE IF NOT EXISTS memo (key BLOB NOT NULL UNIQUE, value BLOB NOT NULL)"
 _MOST_ROWS: Final = 200_000
-_DECIDING: Final = ("languages/sketches", "languages/tokens", "analysis/comparison", "memory/anchors")
+_DECIDING: Final = (
+    "languages/sketches",
+    "frameworks/usage",
+    "languages/tokens",
+    "analysis/comparison",
+    "memory/anchors",
+)
 """The folders of the code whose results are kept here."""
 
 

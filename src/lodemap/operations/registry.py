@@ -64,6 +64,9 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
     ),
     "quality": ("inconsistencies",),
     "stack": (
+        "table_usage",
+        "write_check",
+        "policy_trace",
         "schema",
         "class_usage",
         "components",

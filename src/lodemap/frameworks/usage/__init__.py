@@ -11,6 +11,7 @@ from typing import Final
 from lodemap.frameworks.gaps import Gap
 from lodemap.frameworks.inventory import schema_of
 from lodemap.frameworks.schema.tables import Table
+from lodemap.frameworks.usage import sql
 from lodemap.frameworks.usage.found import Usage
 from lodemap.frameworks.values import Values
 from lodemap.index.view import Index
@@ -22,7 +23,8 @@ FINDERS: Final[dict[str, str]] = {
     "jpa": "jpa",
     "eloquent": "eloquent",
     "activerecord": "activerecord",
-    # "module": "framework",
+    "django": "django",
+    "sqlalchemy": "sqlalchemy",
 }
 """Each finder, with the `Table.framework` of its models. It only runs if there is such a model."""
 
@@ -31,9 +33,13 @@ def accesses_to(index: Index, table: str) -> Usage:
     """Find the uses of one table. Only files that mention it or its models are read."""
     tables = schema_of(index).tables
     models = (one.model for one in tables if one.name.lower() == table.lower() and one.model)
+    word = table.rpartition(".")[2]
     with Values(index) as code:
-        files = code.files_with(table, *(model.replace("::", ".").rpartition(".")[2] for model in models))
+        files = code.files_with(word, *(model.replace("::", ".").rpartition(".")[2] for model in models))
         found = _found(code, tables, (file.path for file in files))
+        for file in files:
+            if file.path.lower().endswith(".sql") and "migrat" not in file.path.lower():
+                sql.find_in_file(code, tables, file.path, word, found)
     return Usage([one for one in found.accesses if one.table.lower() == table.lower()], found.gaps)
 
 
@@ -45,9 +51,15 @@ def accesses_in(index: Index, paths: Iterable[str]) -> Usage:
 
 def _found(code: Values, tables: list[Table], paths: Iterable[str]) -> Usage:
     found = Usage()
+    models = {
+        name: [one for one in tables if one.framework == own and one.model] for name, own in FINDERS.items()
+    }
     for root in filter(None, map(code.sketch, paths)):
-        for name, framework in FINDERS.items():
-            if models := [one for one in tables if one.framework == framework and one.model]:
-                import_module(f"{__name__}.{name}").find(code, models, root, found)
+        try:
+            sql.find(code, tables, root, found)
+            for name in filter(models.get, models):
+                import_module(f"{__name__}.{name}").find(code, models[name], root, found)
+        except RecursionError:
+            found.gaps.append(Gap(root.path, 1, "too deeply nested"))
     found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     return Usage(list(dict.fromkeys(found.accesses)), list(dict.fromkeys(found.gaps)))
