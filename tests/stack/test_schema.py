@@ -45,8 +45,13 @@ def test_python_models(repo):
         db = SQLAlchemy()
         class BlogPost(db.Model):
             id = db.Column(db.Integer, primary_key=True)
+        class Draft(BlogPost):
+            __tablename__ = "unused"
+        class PaidPost(BlogPost):
+            post_id = db.Column(db.ForeignKey("blog_post.id"), primary_key=True)
     """)
     assert columns(repo) == {
+        ("paid_post", "model"): ["post_id"],
         ("shop_item", "model"): ["id", "name", "parent_id"],
         ("shop_item_similar", "model"): ["id", "from_item_id", "to_item_id"],
         ("blog_post", "model"): ["id"],
@@ -202,3 +207,22 @@ def test_models_against_migrations(repo):
     assert findings(repo) == {*of_columns, ("schema-missing-table", "tag (model, migration)")}
     repo.save("migrations/2.sql", b"CREATE TABLE ${name} (id int);")
     assert findings(repo) == of_columns
+
+
+def test_a_plugin_may_add_to_a_table_of_another_history(repo):
+    repo.write("""
+        #- schema.sql
+        CREATE TABLE post (id int PRIMARY KEY);
+        #- plugin/migrations/a.py
+        import sqlalchemy as sa
+        revision = "one"
+        down_revision = None
+        def upgrade(op=None):
+            op.add_column("post", sa.Column("votes", sa.Integer))
+        #- plugin/models.py
+        from sqlmodel import Field, SQLModel
+        class Post(SQLModel, table=True):
+            id: int = Field(primary_key=True)
+            votes: int | None
+    """)
+    assert not findings(repo)

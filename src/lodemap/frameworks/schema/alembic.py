@@ -59,7 +59,9 @@ class _Revision(Script):
     def step(self, call: Node) -> bool:
         batch = self.value(call.receiver) if call.receiver else call
         is_batch = batch.text == "batch_alter_table"
-        if is_batch or self.code.origin(call.of).startswith("alembic.op."):
+        # A plugin's revision may be handed the operations.
+        is_handed = batch.form == Form.PARAMETER and batch.text == "op"
+        if is_batch or is_handed or self.code.origin(call.of).startswith("alembic.op."):
             if call.text == "execute":
                 self._execute(call)
             elif call.text in _STEPS:

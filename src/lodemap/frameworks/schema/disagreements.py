@@ -15,7 +15,8 @@ from lodemap.model.findings import Evidence, Finding
 def disagreements(group: list[Table]) -> Iterator[Finding]:
     """Compare what describes one table of one application. What a source leaves unsaid is no difference."""
     # A step that was not understood may have changed anything.
-    group = [one for one in group if one.is_complete or one.source != "migration"]
+    if any(one.source == "migration" and not one.is_complete for one in group):
+        group = [one for one in group if one.source != "migration"]
     yield from _unmapped(group)
     for first, second in combinations(group, 2):
         if first.source == second.source:

@@ -1,7 +1,6 @@
 """SQLAlchemy's declarative models and `Table`s, also through Flask-SQLAlchemy and SQLModel."""
 
 import re
-from collections.abc import Iterable
 from typing import Final
 
 from lodemap.frameworks.gaps import gap_at
@@ -68,12 +67,17 @@ def _model(code: Values, model: Node, found: Schema) -> None:
     is_table = any(one.label == "table" and one.text == "true" for one in model.all(Part.BASE))
     if "__abstract__" in own or not origins or (is_sqlmodel and not is_table):
         return
-    if given := code.member(model, "__tablename__"):
+    if any(one.endswith("SQLAlchemy().Model") for one in origins):
+        if "__table__" in own:
+            return
+        name, family = _flask_table(code, model)
+    elif given := code.member(model, "__tablename__"):
         name = code.text(given)
+        # With a table of its own, a subclass leaves its parent's columns in the parent's.
+        if "__tablename__" in own:
+            family = [one for one in family if one is model or "__tablename__" not in code.bindings(one)]
     elif is_sqlmodel:
         name = model.text.lower()
-    elif any(one.endswith("SQLAlchemy().Model") for one in origins) and "__table__" not in own:
-        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", model.text).lower()
     else:
         return
     if not name:
@@ -83,7 +87,7 @@ def _model(code: Values, model: Node, found: Schema) -> None:
     listed = arguments.items if arguments and arguments.form == Form.ITEMS else []
     name = qualified(_schema_in(code, arguments, *listed[-1:], code.member(model, "metadata")), name)
     items, _ = _begin(code, found, model, name, "sqlmodel" if is_sqlmodel else "sqlalchemy")
-    for field, member in _members(code, model, family).items():
+    for field, member in _members(code, family).items():
         _member(code, items, field, member, is_sqlmodel=is_sqlmodel)
     items.add_all(one for one in listed if code.value(one).form != Form.ITEMS)
     if arguments and arguments.form != Form.ITEMS:
@@ -91,14 +95,27 @@ def _model(code: Values, model: Node, found: Schema) -> None:
     items.finish()
 
 
-def _members(code: Values, model: Node, family: Iterable[Node]) -> dict[str, Node]:
-    mixins = [one for one in family if one.form == Form.CLASS and one is not model]
-    # With a table of its own, a subclass leaves its parent's columns in the parent's.
-    if "__tablename__" in code.bindings(model):
-        mixins = [one for one in mixins if "__tablename__" not in code.bindings(one)]
-    return {
-        name: bound[-1] for one in (*reversed(mixins), model) for name, bound in code.bindings(one).items()
-    }
+def _flask_table(code: Values, model: Node) -> tuple[str | None, list[Node]]:
+    """Give the table and the classes with its columns. A subclass without a key shares its parent's."""
+    family = code.ancestors(model)
+    parents = [one for one in family[1:] if _is_mapped(code, one)]
+    inherited = {one for parent in parents for one in code.ancestors(parent)}
+    own = [one for one in family if one not in inherited and one.form == Form.CLASS]
+    if parents and not any("primary_key" in call.labelled for one in own for call in one.walk(Form.CALL)):
+        return _flask_table(code, parents[0])[0], family
+    if given := _members(code, own).get("__tablename__"):
+        return code.text(given), own
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", model.text).lower(), own
+
+
+def _is_mapped(code: Values, holder: Node) -> bool:
+    is_concrete = holder.form == Form.CLASS and "__abstract__" not in code.bindings(holder)
+    return is_concrete and any(code.origin(one).endswith("().Model") for one in code.ancestors(holder)[1:])
+
+
+def _members(code: Values, family: list[Node]) -> dict[str, Node]:
+    classes = (one for one in reversed(family) if one.form == Form.CLASS)
+    return {name: bound[-1] for one in classes for name, bound in code.bindings(one).items()}
 
 
 def _member(code: Values, items: Items, field: str, member: Node, *, is_sqlmodel: bool) -> None:
