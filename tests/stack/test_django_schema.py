@@ -151,3 +151,13 @@ def test_migrations_tell_a_label_that_is_set_elsewhere(repo):
         + migration("shop/migrations/0002", add, dependencies=[("store", "0001")])
     )
     assert columns(repo) == {"store_item": "id name"}
+
+
+def test_operations_under_a_condition_do_not_settle_nullability(repo):
+    repo.write(
+        migration("shop/migrations/0001", create("Item"))
+        + "    if elsewhere.IS_ON:\n"
+        + "        operations += [m.AddField('item', 'name', models.TextField())]\n"
+    )
+    assert repo.ask("schema", table="shop_item")["columns"][1].get("nullable") is None
+    assert reasons(repo) == ["the operations depend on a condition, and all are taken to run"]

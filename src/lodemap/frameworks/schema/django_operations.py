@@ -11,9 +11,8 @@ from typing import Any, Final
 from msgspec import structs
 
 from lodemap.frameworks.schema.django_reader import Reader
-from lodemap.frameworks.schema.django_tables import Model, model_key, tables_of
+from lodemap.frameworks.schema.django_tables import Field, Model, migrate_table, model_key, tables_of
 from lodemap.frameworks.schema.replay import Replay
-from lodemap.frameworks.schema.tables import Table
 from lodemap.frameworks.values import HOLE
 from lodemap.model.sketch import Form, Node, Part
 
@@ -37,6 +36,7 @@ class Operations:
         self.label = ""
         self.models: dict[str, Model] = {}
         self._reaches_database = True
+        self._is_in_doubt = False
         self._new_keys: dict[str, str] = {}
         self._new_fields: dict[tuple[str, str], str] = {}
         """What the running operation renames. A field is given with the key of its model."""
@@ -48,8 +48,11 @@ class Operations:
         changes = [
             call for call in root.walk(Form.CALL) if call.receiver and call.receiver.text == "operations"
         ]
-        for node in (*changes, *(one for one in assigned if len(assigned) > 1 or one.form != Form.ASSIGN)):
-            self.reader.gap(node, "the list of operations is built at run time")
+        self._is_in_doubt = any(one.parent is not migration for one in assigned)
+        for call in changes:
+            self.reader.gap(call, "the list of operations is changed at run time")
+        if self._is_in_doubt:
+            self.reader.gap(migration, "the operations depend on a condition, and all are taken to run")
         for listed in [one.value for one in assigned] or [self.reader.attribute(migration, "operations")]:
             self._run_all(listed)
 
@@ -125,7 +128,7 @@ class Operations:
             were = {renamed.get(field, field): table for field, table in were.items()}
             are = tables_of(new, self.models, "migration") if new else {}
             for field in were | are:
-                _migrate_table(self.replay, were.get(field), are.get(field), {} if field else renamed)
+                migrate_table(self.replay, were.get(field), are.get(field), {} if field else renamed)
 
     def _text(self, call: Node, position: int, label: str) -> str:
         if not (text := self.code.text(call.argument(position, label))):
@@ -146,13 +149,17 @@ class Operations:
         is_class = call and call.of and self.reader.lineage(call.of)[0].form != Form.FUNCTION
         return call if call and call.form == Form.CALL and is_class else None
 
+    def _field(self, call: Node, owner: str) -> Field:
+        field = self.reader.field(call, owner)
+        return structs.replace(field, nullable=None) if self._is_in_doubt else field
+
     def create_model(self, call: Node) -> None:
         key = model_key(self.label, self._text(call, 0, "name"))
         fields, is_complete = {}, True
         for entry in self.reader.elements(call.argument(1, "fields")):
             name = self.code.text(entry.argument(0)) if entry.form == Form.ITEMS else None
             if name and (field := self._field_call(entry.argument(1))):
-                fields[name] = self.reader.field(field, key)
+                fields[name] = self._field(field, key)
             else:
                 is_complete = False
                 self.reader.gap(entry, "a field is built at run time")
@@ -195,7 +202,7 @@ class Operations:
         model, name = self._model(call, "model_name"), self._text(call, 1, "name")
         if not (field := self._field_call(call.argument(2, "field"))):
             raise _UnreadableError("a field is built at run time")
-        self._change(model, fields=model.fields | {name: self.reader.field(field, model.key)})
+        self._change(model, fields=model.fields | {name: self._field(field, model.key)})
 
     def remove_field(self, call: Node) -> None:
         model, name = self._model(call, "model_name"), self._text(call, 1, "name")
@@ -258,31 +265,3 @@ _CHANGES: Final[dict[str, Callable[[Operations, Node], None]]] = {
     "AddConstraintNotValid": Operations.add_constraint,
     "RemoveConstraint": Operations.remove_constraint,
 }
-
-
-def _migrate_table(replay: Replay, old: Table | None, new: Table | None, renamed: dict[str, str]) -> None:
-    """Apply only the difference, as raw SQL may have changed the table too."""
-    if not new:
-        replay.drop(old.name if old else "")
-        return
-    if not old:
-        replay.create(new.name).is_complete = new.is_complete
-        old = structs.replace(new, columns=[], key=[], unique=[])
-    if old.name != new.name:
-        replay.rename(old.name, new.name)
-    for names in old.unique:
-        if names not in new.unique:
-            replay.drop_unique(new.name, names)
-    were = {renamed.get(column.field, column.field): column for column in old.columns}
-    for column in new.columns:
-        if (was := were.pop(column.field, None)) and was.name != column.name:
-            replay.rename_column(new.name, was.name, column.name)
-        if was != column:
-            replay.add(new.name, structs.replace(column, field=""))
-    for column in were.values():
-        replay.drop_column(new.name, column.name)
-    if old.key != new.key:
-        replay.set_key(new.name, new.key)
-    for names in new.unique:
-        if names not in old.unique:
-            replay.add_unique(new.name, names)

@@ -101,9 +101,10 @@ class Reader:
         """By folder. It starts with those that an `AppConfig` states."""
         return {
             dirname(root.path): label
-            for root in self.code.sketches_with(["python"], "AppConfig")
+            for file in self.code.files_with("label")
+            if basename(file.path) in ("apps.py", "__init__.py") and (root := self.code.sketch(file.path))
             for config in root.parts
-            if config.form == Form.CLASS and self.django_class(config) == "AppConfig"
+            if config.form == Form.CLASS and any(one.endswith("AppConfig") for one in self.outside(config))
             if (label := self.code.text(self.attribute(config, "label")))
         }
 

@@ -5,6 +5,7 @@ from typing import Final, Literal
 
 from msgspec import Struct, structs
 
+from lodemap.frameworks.schema.replay import Replay
 from lodemap.frameworks.schema.tables import Column, Table
 
 _TABLES_OF_DJANGO: Final = {
@@ -134,3 +135,31 @@ def _join_model(model: Model, name: str, field: Field) -> Model:
 
 def implied_key(path: str, line: int) -> Field:
     return Field(kind="AutoField", is_key=True, has_default=True, path=path, line=line)
+
+
+def migrate_table(replay: Replay, old: Table | None, new: Table | None, renamed: dict[str, str]) -> None:
+    """Apply only the difference, as raw SQL may have changed the table too."""
+    if not new:
+        replay.drop(old.name if old else "")
+        return
+    if not old:
+        replay.create(new.name).is_complete = new.is_complete
+        old = structs.replace(new, columns=[], key=[], unique=[])
+    if old.name != new.name:
+        replay.rename(old.name, new.name)
+    for names in old.unique:
+        if names not in new.unique:
+            replay.drop_unique(new.name, names)
+    were = {renamed.get(column.field, column.field): column for column in old.columns}
+    for column in new.columns:
+        if (was := were.pop(column.field, None)) and was.name != column.name:
+            replay.rename_column(new.name, was.name, column.name)
+        if was != column:
+            replay.add(new.name, structs.replace(column, field=""))
+    for column in were.values():
+        replay.drop_column(new.name, column.name)
+    if old.key != new.key:
+        replay.set_key(new.name, new.key)
+    for names in new.unique:
+        if names not in old.unique:
+            replay.add_unique(new.name, names)
