@@ -1,0 +1,1 @@
+"""What a permission function decides, and on which conditions."""
