@@ -102,6 +102,7 @@ def test_django(repo):
         class Post(models.Model):
             author = models.ForeignKey(Author, models.CASCADE)
             title = models.TextField()
+            newest = Max("title")
         #- blog/views.py
         from django.db.models import Q
         from django.shortcuts import get_object_or_404
@@ -111,6 +112,7 @@ def test_django(repo):
             Post.objects.create(title="a", author=user)
             post = get_object_or_404(Post, pk=1)
             post.title = "b"
+            post.save(update_fields=["title"])
             post.delete()
             Post.objects.filter(id=1).update(title="c")
             cache.objects.filter(title="d").delete()
@@ -119,6 +121,7 @@ def test_django(repo):
         ("select", "", "author_id id title"),
         ("insert", "title author_id", ""),
         ("select", "", "id"),
+        ("update", "title", ""),
         ("update", "title", ""),
         ("delete", "", ""),
         ("update", "title", "id"),

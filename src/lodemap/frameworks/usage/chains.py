@@ -65,6 +65,9 @@ class Chains:
         """Tell whether a call that is no verb, such as a scope, stays with the table."""
         return False
 
+    def does(self, call: Node, verb: Verb) -> tuple[Operation, ...]:
+        return verb.operations
+
     def table_of(self, model: Node | None) -> Table | None:
         """Find the table of a class, or of its nearest base that has one."""
         value = self.code.value(model) if model else None
@@ -104,7 +107,7 @@ class Chains:
 
     def _add(self, table: Table, calls: list[Node]) -> None:
         known = [(call, self.VERBS[call.text]) for call in calls if call.text in self.VERBS]
-        operations = [one for _, verb in known for one in verb.operations]
+        operations = [one for call, verb in known for one in self.does(call, verb)]
         earlier = chain(self.code.value(calls[0].receiver)) if calls and calls[0].receiver else []
         if any(_WIDENING.search(one.text) for one in earlier + calls):
             # The query may then be ordered by an alias, or by a column of another table.

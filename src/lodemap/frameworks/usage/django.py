@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from lodemap.frameworks.schema.fluent import UNREAD, entries
-from lodemap.frameworks.schema.tables import Table
+from lodemap.frameworks.schema.tables import Operation, Table
 from lodemap.frameworks.usage.chains import ALL, Verb, verbs
 from lodemap.frameworks.usage.found import Usage, access_at
 from lodemap.frameworks.usage.records import Records
@@ -58,6 +58,13 @@ class _Queries(Records):
             return self.record(head)
         return self.table_of(first.of) if len(calls) > 1 else None
 
+    def does(self, call: Node, verb: Verb) -> tuple[Operation, ...]:
+        return (
+            ("update",)
+            if "update_fields" in call.labelled and call.text.endswith("save")
+            else verb.operations
+        )
+
     def passes(self, table: Table, call: Node) -> bool:
         return self.table_of(call.of) is table
 
@@ -72,7 +79,7 @@ class _Queries(Records):
 
     def columns_in(self, table: Table, node: Node) -> Iterable[str]:
         value = self.code.value(node)
-        calls = list(value.walk(Form.CALL))
+        calls = [] if value.form in (Form.CLASS, Form.FUNCTION) else list(value.walk(Form.CALL))
         conditions = [name for call in calls if call.text == "Q" for name in call.labelled]
         # `F("a")` and `Sum("a")` name a field.
         inner = [

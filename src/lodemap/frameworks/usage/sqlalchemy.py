@@ -100,7 +100,7 @@ class _Queries(Records):
             )
 
     def _query(self, table: Table, calls: list[Node]) -> None:
-        operation = next(
+        operation: Operation = next(
             (_OPERATIONS[one.text] for one in calls if one.text in ("insert", "update", "delete")), "select"
         )
         columns: dict[str, list[str]] = {table.name: []}
