@@ -62,6 +62,10 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_reject",
         "decision_sync",
     ),
+    "change": (
+    ),
+    "history": (
+    ),
     "quality": ("inconsistencies",),
     "stack": (
         "table_usage",

@@ -1,0 +1,1 @@
+"""What a change is, and what follows from it."""

@@ -1,0 +1,1 @@
+"""What git remembers, mined once and then kept up."""

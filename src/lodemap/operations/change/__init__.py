@@ -1,0 +1,1 @@
+"""What does this change break, and what does it still need?"""

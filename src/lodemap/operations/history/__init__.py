@@ -1,0 +1,1 @@
+"""What has happened to this code, and why?"""
