@@ -5,7 +5,7 @@ from typing import Final
 
 from lodemap.analysis.reach import called, dependents
 from lodemap.analysis.targets import outer_ids
-from lodemap.frameworks.inventory import wiring_of
+from lodemap.frameworks.inventory import routes_of, wiring_of
 from lodemap.frameworks.routes.urls import shown
 from lodemap.frameworks.routes.wiring import Route
 from lodemap.frameworks.schema.tables import Access
@@ -33,7 +33,7 @@ def routes_above(
     Args:
         lines: Places in the symbols that are meant, for handlers that are only a part of one.
     """
-    if not symbols or not (routes := wiring_of(index).routes):
+    if not symbols or not (routes := routes_of(index)):
         return []
     edges = dependents(index, symbols, STEPS_UP, proven_only=proven_only).edges
     edges = [edge for edge in edges if edge.link.use != Use.IMPORT]

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Final, Self
 
+from msgspec import convert
+
 from lodemap.index import search_store
 from lodemap.index.memo import Memo
 from lodemap.index.records import File, Symbol
@@ -48,13 +50,19 @@ class Code:
         self.memo.save()
 
     def files_with(self, *words: str, roles: Collection[Role] = APPLICATION) -> list[File]:
-        """List the files that may have one of these identifiers, without reading any."""
+        """List the files that may have one of these identifiers, without reading any.
+
+        Their digests and sizes are left blank, so that a kept result does not depend on them.
+        """
         terms = [whole_term(word) for word in words]
         ids = {file for term in terms if term for file in search_store.files_with(self.index.db, term)}
-        files = (
-            self.index.files(f"id {IN_LIST}", listed(ids)) if all(terms) else self.index.files("skipped = ''")
-        )
-        return [file for file in files if file.role in roles]
+        chosen = f"id {IN_LIST}" if all(terms) else "skipped = ?"
+        sql = f"""
+            SELECT id, path, x'', language, role, 0, 0, skipped, 0 FROM files
+            WHERE role {IN_LIST} AND {chosen} ORDER BY path
+        """
+        rows = self.index.rows(sql, listed(roles), listed(sorted(ids)) if all(terms) else "")
+        return convert(rows, list[File], strict=False)
 
     def sketches_with(
         self, languages: Collection[str], *words: str, roles: Collection[Role] = APPLICATION

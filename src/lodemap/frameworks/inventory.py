@@ -9,7 +9,7 @@ from typing import Final, TypeVar
 
 from lodemap.frameworks.gaps import Gap
 from lodemap.frameworks.routes.urls import is_unknown
-from lodemap.frameworks.routes.wiring import Wiring
+from lodemap.frameworks.routes.wiring import Route, Wiring
 from lodemap.frameworks.schema.tables import Schema
 from lodemap.frameworks.values import Values
 from lodemap.index.derived import traced
@@ -19,7 +19,6 @@ ROUTERS: Final[tuple[str, ...]] = (
     "flask",
     "fastapi",
     "django",
-    "python_entries",
     "spring",
     "laravel",
     "symfony",
@@ -32,9 +31,10 @@ ROUTERS: Final[tuple[str, ...]] = (
     "nextjs",
     "nethttp",
     "gin",
-    "cli_commands",
 )
 """The modules in `routes` that have a `find(code: Values, found: Wiring)`."""
+_ONLY_ENTRIES: Final = ("python_entries", "cli_commands")
+"""Further such modules, which find no routes. They read many files, so `impact` does without them."""
 
 SCHEMA_SOURCES: Final[tuple[str, ...]] = (
     "sql_files",
@@ -58,7 +58,14 @@ _Found = TypeVar("_Found", Wiring, Schema)
 
 
 def wiring_of(index: Index) -> Wiring:
-    return traced(index, _wiring, Wiring)
+    found, more = traced(index, _wiring, Wiring), traced(index, _entries, Wiring)
+    found.entries.extend(more.entries)
+    found.gaps.extend(gap for gap in more.gaps if gap not in found.gaps)
+    return found
+
+
+def routes_of(index: Index) -> list[Route]:
+    return traced(index, _wiring, Wiring).routes
 
 
 def schema_of(index: Index) -> Schema:
@@ -76,6 +83,10 @@ def _wiring(index: Index) -> Wiring:
         Gap(*place, "the path is built at run time") for place in places if place not in located
     )
     return found
+
+
+def _entries(index: Index) -> Wiring:
+    return _found(index, "routes", _ONLY_ENTRIES, Wiring())
 
 
 def _schema(index: Index) -> Schema:

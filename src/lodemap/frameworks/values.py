@@ -151,6 +151,11 @@ class Values(Code):
             label.startswith((f"{package}.", f"{package}/")) for label in labels for package in packages
         )
 
+    def is_imported(self, language: str, *packages: str) -> bool:
+        """Tell whether any file imports one of these. Without that, common words are not worth a look."""
+        files = (one for one in self.files_with(*packages) if one.language == language)
+        return any(self.imports(root, *packages) for one in files if (root := self.sketch(one.path)))
+
     def returned(self, function: Node) -> Iterator[Node]:
         """List what a function's own `return`s give, or the expression that a lambda is."""
         returns = [one for one in function.walk(Form.RETURN) if next(one.around(Form.FUNCTION)) is function]

@@ -29,8 +29,9 @@ _FALLS_BACK: Final = re.compile(r"\s*(?:\?[?:]|\.(?:unwrap_or|map_or))")
 
 def find(code: Values, found: Environment) -> None:
     for file in code.files_with("getenv", "env", "dotenv", "dotenvy", "processInfo"):
-        if (readers := _READERS.get(file.language)) and not file.skipped:
-            for reference in code.index.references(file):
+        readers = _READERS.get(file.language)
+        if readers and not file.skipped and (whole := code.index.file(file.path)):
+            for reference in code.index.references(whole):
                 if reference.name in readers and reference.use in (Use.CALL, Use.READ):
                     _add(code, file, reference, found)
 

@@ -14,7 +14,7 @@ _DECORATORS: Final[dict[Literal["command", "task", "listener"], tuple[str, str]]
     "listener": ("django sqlalchemy", "receiver listens_for"),
 }
 """The packages of each kind, and the names of their decorators."""
-_MARKS: Final = words("click typer cli celery huey dramatiq django_rq task receiver listens_for")
+_MARKS: Final = words("click typer celery huey dramatiq django_rq receiver listens_for")
 
 
 def find(code: Values, found: Wiring) -> None:
@@ -32,7 +32,9 @@ def find(code: Values, found: Wiring) -> None:
 
 
 def _decorators(code: Values) -> list[Node]:
-    roots = code.sketches_with(py.PYTHON, *_MARKS)
+    common = ["cli"] * code.is_imported("python", "flask", "click", "typer")
+    common += ["task"] * code.is_imported("python", "celery", "huey", "dramatiq")
+    roots = code.sketches_with(py.PYTHON, *_MARKS, *common)
     return [call for root in roots for call in root.walk(Form.CALL) if py.decorated(call)]
 
 

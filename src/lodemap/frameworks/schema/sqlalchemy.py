@@ -14,6 +14,8 @@ _COLUMNS: Final = ("Column", "mapped_column")
 
 
 def find(code: Values, found: Schema) -> None:
+    if not code.is_imported("python", "sqlalchemy", "flask_sqlalchemy", "sqlmodel"):
+        return
     roots = code.sketches_with(["python"], *_COLUMNS, "Mapped", "SQLModel", "__tablename__")
     # A table of SQLModel may name only a base of the application's own.
     if code.files_with("SQLModel"):

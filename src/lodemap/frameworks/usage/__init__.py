@@ -4,6 +4,7 @@ A finder is a module here with `find(code: Values, tables: list[Table], root: No
 given the sketch of one file, and the tables that its framework describes.
 """
 
+import re
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Final
@@ -15,6 +16,7 @@ from lodemap.frameworks.usage import sql
 from lodemap.frameworks.usage.found import Usage
 from lodemap.frameworks.values import Values
 from lodemap.index.view import Index
+from lodemap.index.words import blanked
 
 FINDERS: Final[dict[str, str]] = {
     "prisma": "prisma",
@@ -27,6 +29,10 @@ FINDERS: Final[dict[str, str]] = {
     "sqlalchemy": "sqlalchemy",
 }
 """Each finder, with the `Table.framework` of its models. It only runs if there is such a model."""
+_MAY_BE_SQL: Final = re.compile(
+    rb"""(?:["'`(]|<<.*\n|\*/|--.*\n)\s*(?:SELECT|INSERT|REPLACE|UPDATE|DELETE|WITH|MERGE|CREATE|ALTER|DROP"""
+    rb"|TRUNCATE|select|insert|update|delete|replace|with|merge|create|alter|drop|truncate)\s"
+)
 
 
 def accesses_to(index: Index, table: str) -> Usage:
@@ -45,8 +51,18 @@ def accesses_to(index: Index, table: str) -> Usage:
 
 def accesses_in(index: Index, paths: Iterable[str]) -> Usage:
     """Find the uses of any table in some files."""
+    tables = schema_of(index).tables
+    models = {one.model.replace("::", ".").rpartition(".")[2].encode() for one in tables if one.model}
+
+    def may_use_one(path: str) -> bool:
+        """Python's ORMs start each query at a model's name, which is far cheaper to seek than a sketch."""
+        source = index.source(path)
+        if models and not path.endswith(".py"):
+            return True
+        return bool(_MAY_BE_SQL.search(source)) or not models.isdisjoint(blanked(source).split())
+
     with Values(index) as code:
-        return _found(code, schema_of(index).tables, paths)
+        return _found(code, tables, filter(may_use_one, paths))
 
 
 def _found(code: Values, tables: list[Table], paths: Iterable[str]) -> Usage:

@@ -147,17 +147,15 @@ def _settled(index: Index, names: Sequence[str]) -> tuple[list[Symbol], list[Sta
     others, notes = [], []
     for name in names:
         other = prefixed_target(index, name)
-        if not other and targets.matches(index, name):
-            notes += _also_a_table(index, name)
-        else:
-            other = other or bare_target(index, name)
+        if not other and not targets.matches(index, name):
+            other = bare_target(index, name)
         if other:
             others.append(other)
             notes += other.limits
         else:
             found, more = shared.find_one(index, name)
             symbols += found
-            notes += more
+            notes += [*more, *_also_a_table(index, name)]
     return list(dict.fromkeys(symbols)), others, notes
 
 

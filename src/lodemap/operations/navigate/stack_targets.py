@@ -9,7 +9,7 @@ from typing import Final
 from msgspec import Struct
 
 from lodemap.frameworks.environment import environment_of
-from lodemap.frameworks.inventory import schema_of, wiring_of
+from lodemap.frameworks.inventory import routes_of, schema_of
 from lodemap.frameworks.routes.clients import hits, requests_of
 from lodemap.frameworks.routes.urls import matches, shown
 from lodemap.frameworks.routes.wiring import ANY_METHOD, Route
@@ -61,7 +61,7 @@ def bare_target(index: Index, target: str) -> StackTarget | None:
 
 def _names(index: Index, kind: str, asked: str) -> list[str]:
     if kind == "route":
-        return list({shown(route.url): None for route in wiring_of(index).routes})
+        return list({shown(route.url): None for route in routes_of(index)})
     if kind == "env":
         return list({read.name: None for read in environment_of(index).reads})
     tables = schema_of(index).tables
@@ -126,7 +126,7 @@ def _route(index: Index, name: str) -> StackTarget | None:
     """What breaks when a route changes is its clients, and not what its handler calls."""
     if not (asked := _ROUTE.fullmatch(name)):
         return None
-    every, method = wiring_of(index).routes, (asked[1] or "").upper()
+    every, method = routes_of(index), (asked[1] or "").upper()
     fitting = [one for one in every if not method or {method, ANY_METHOD} & set(one.methods)]
     routes = [one for one in fitting if one.url == asked[2]] or [
         one for one in fitting if matches(one, asked[2])
