@@ -24,14 +24,13 @@ def run_git(root: Path, *arguments: str, feed: bytes | None = None, ok: Collecti
 
     Git never sees our standard input, which may be a protocol's pipe: it reads `feed`, or nothing.
     """
-    settings = [word for setting in _HARMLESS for word in ("-c", setting)]
     try:
         done = subprocess.run(
-            ["git", "-C", str(root), "--no-pager", "--work-tree=.", *settings, *arguments],
+            git_command(root, *arguments),
             stdin=subprocess.DEVNULL if feed is None else None,
             input=feed,
             capture_output=True,
-            env=_environment(root),
+            env=git_environment(root),
             timeout=TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired as error:
@@ -54,7 +53,12 @@ def commit_of(root: Path, revision: str) -> str:
         return ""
 
 
-def _environment(root: Path) -> dict[str, str]:
+def git_command(root: Path, *arguments: str) -> list[str]:
+    settings = [word for setting in _HARMLESS for word in ("-c", setting)]
+    return ["git", "-C", str(root), "--no-pager", "--work-tree=.", *settings, *arguments]
+
+
+def git_environment(root: Path) -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES}
     return kept | {
         # A damaged `.git` must fail, not hand the question to a repository further up.

@@ -1,0 +1,1 @@
+"""Readers of git's history. They run only for a question, and decide nothing about the index."""

@@ -1,0 +1,134 @@
+"""Commits as git has them. Only plumbing is used, so no setting of `git log` changes what we read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Final
+
+from msgspec import Struct
+
+from lodemap.repo.git import run_git
+from lodemap.repo.log.stream import stream_fields
+from lodemap.repo.names import stored_name
+from lodemap.repo.repository import Repository
+
+_AS_STORED: Final = "--no-replace-objects"
+_DIFF: Final = ("diff-tree", "--stdin", "--root", "--always", "-r", "-z", "--raw", "-l1000")
+_NO_PROGRAMS: Final = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_FORMAT: Final = ("--encoding=UTF-8", "--format=%H%x00%P%x00%at%x00%an%x00%ae%x00%s%x00%b")
+
+
+class Edit(Struct, array_like=True, gc=False):
+    """What a commit did to one file."""
+
+    path: str
+    """As the commit names it."""
+    status: str
+    """Git's letter: Added, Deleted, Modified, Renamed, or changed in Type."""
+    old_path: str = ""
+    """Only of a rename."""
+    added: int = 0
+    removed: int = 0
+
+
+class Logged(Struct, gc=False):
+    id: str
+    is_merge: bool
+    time: int
+    author: str
+    email: str
+    subject: str
+    body: str
+    edits: list[Edit]
+    """A merge has none. Nor has the edge of a shallow clone, where git cannot know them."""
+
+
+def list_commits(root: Path, tip: str, limit: int, without: str = "") -> list[list[str]]:
+    """List what leads to `tip` but not to `without`, the latest first: each id, then those of its parents."""
+    ends = [tip, f"^{without}"] if without else [tip]
+    options = ("--parents", "--ignore-missing", f"--max-count={limit}", "--end-of-options")
+    return list(
+        map(str.split, run_git(root, _AS_STORED, "rev-list", *options, *ends, "--").decode().splitlines())
+    )
+
+
+def read_commits(repository: Repository, ids: Sequence[str], seconds: float) -> Iterator[Logged]:
+    """Yield these commits in order. Raises `OutOfTimeError` after those that were read in time."""
+    if not ids:
+        return
+    edge = set(shallow_edge(repository))
+    # Without blobs, git can neither count lines nor see that two files are alike.
+    detail = ("-M100%",) if is_partial(repository) else ("-M", "--numstat")
+    feed = "".join(f"{one}\n" for one in ids).encode()
+    arguments = (_AS_STORED, *_DIFF, *_NO_PROGRAMS, *_FORMAT, *detail)
+    for commit in _parse(stream_fields(repository.root, *arguments, feed=feed, seconds=seconds)):
+        if commit.id in edge:
+            commit.edits.clear()
+        yield commit
+
+
+def shallow_edge(repository: Repository) -> list[str]:
+    """List the commits whose parents this clone lacks."""
+    if repository.common_dir and (file := repository.common_dir / "shallow").is_file():
+        with suppress(OSError):
+            return sorted(file.read_text("ascii", "replace").split())
+    return []
+
+
+def is_partial(repository: Repository) -> bool:
+    """Tell whether the clone was made with `--filter`, and so may lack the content of old files."""
+    return bool(repository.common_dir and any(repository.common_dir.glob("objects/pack/*.promisor")))
+
+
+def mapped_identities(root: Path, identities: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Apply .mailmap to pairs of a name and an address."""
+    feed = "".join(f"{name} <{email}>\n" for name, email in identities).encode()
+    lines = run_git(root, "check-mailmap", "--stdin", feed=feed).split(b"\n")[:-1] if feed else []
+    return [_identity(line) for line in lines]
+
+
+def own_identity(root: Path) -> tuple[str, str]:
+    """Return the name and the address that a commit made here would have, if git knows them."""
+    return _identity(run_git(root, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT", ok=(0, 128)))
+
+
+def _identity(line: bytes) -> tuple[str, str]:
+    name, _, rest = line.decode(errors="replace").partition("<")
+    return name.strip(), rest.partition(">")[0]
+
+
+def _parse(fields: Iterator[bytes]) -> Iterator[Logged]:
+    """After a commit's own fields come its raw lines, and then its counts in the same order."""
+    commit, counted = None, 0
+    for field in fields:
+        field = field.lstrip(b"\n")
+        if commit and field.startswith(b":"):
+            status, path = field.rpartition(b" ")[2][:1].decode(), _path(next(fields))
+            commit.edits.append(
+                Edit(_path(next(fields)), status, path) if status == "R" else Edit(path, status)
+            )
+        elif commit and b"\t" in field:
+            added, removed, name = field.split(b"\t", 2)
+            if not name:
+                next(fields), next(fields)
+            if added != b"-":
+                commit.edits[counted].added, commit.edits[counted].removed = int(added), int(removed)
+            counted += 1
+        else:
+            if commit:
+                yield commit
+            parents, time, author, email, subject, body = (
+                one.decode(errors="replace") for one in islice(fields, 6)
+            )
+            seconds, text = int(time) if time.isdigit() else 0, body.replace("\r\n", "\n").strip()
+            commit = Logged(
+                field.decode(), " " in parents, min(seconds, 1 << 34), author, email, subject, text, []
+            )
+            counted = 0
+    if commit:
+        yield commit
+
+
+def _path(name: bytes) -> str:
+    return stored_name(name.decode(errors="surrogateescape"))
