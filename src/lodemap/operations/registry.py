@@ -63,6 +63,7 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "change": (
+        "coverage_add",
     ),
     "history": (
     ),
@@ -97,7 +98,7 @@ FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name 
 STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact", "remember"})
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
-LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate", "memory_migrate"})
+LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate", "memory_migrate", "coverage_add"})
 """On the command line and in Python only: these have no budget, or take a path outside the root."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
