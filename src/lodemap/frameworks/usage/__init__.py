@@ -5,7 +5,7 @@ given the sketch of one file, and the tables that its framework describes.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Final
 
@@ -15,8 +15,8 @@ from lodemap.frameworks.schema.tables import Table
 from lodemap.frameworks.usage import sql
 from lodemap.frameworks.usage.found import Usage
 from lodemap.frameworks.values import Values
-from lodemap.index.view import Index
-from lodemap.index.words import blanked
+from lodemap.index.schema import key_of
+from lodemap.index.view import IN_LIST, Index, listed
 
 FINDERS: Final[dict[str, str]] = {
     "prisma": "prisma",
@@ -52,20 +52,23 @@ def accesses_to(index: Index, table: str) -> Usage:
 def accesses_in(index: Index, paths: Iterable[str]) -> Usage:
     """Find the uses of any table in some files."""
     tables = schema_of(index).tables
-    models = {one.model.replace("::", ".").rpartition(".")[2].encode() for one in tables if one.model}
+    models = [one.model for one in tables if one.model]
+    sql_text = f"SELECT path FROM files WHERE id IN (SELECT file FROM links WHERE target {IN_LIST})"
+    near_models = {path for (path,) in index.rows(sql_text, listed(map(key_of, models)))}
+    near_models |= {model.partition("::")[0] for model in models}
 
-    def may_use_one(path: str) -> bool:
-        """Python's ORMs start each query at a model's name, which is far cheaper to seek than a sketch."""
-        source = index.source(path)
-        if models and not path.endswith(".py"):
-            return True
-        return bool(_MAY_BE_SQL.search(source)) or not models.isdisjoint(blanked(source).split())
+    def has_models(path: str) -> bool:
+        """Python's ORMs start each query at a model. Ruling a file out is far cheaper than its sketch."""
+        return path in near_models if path.endswith(".py") else bool(models)
 
+    wanted = (path for path in paths if has_models(path) or _MAY_BE_SQL.search(index.source(path)))
     with Values(index) as code:
-        return _found(code, tables, filter(may_use_one, paths))
+        return _found(code, tables, wanted, has_models)
 
 
-def _found(code: Values, tables: list[Table], paths: Iterable[str]) -> Usage:
+def _found(
+    code: Values, tables: list[Table], paths: Iterable[str], has_models: Callable[[str], bool] = bool
+) -> Usage:
     found = Usage()
     models = {
         name: [one for one in tables if one.framework == own and one.model] for name, own in FINDERS.items()
@@ -73,7 +76,7 @@ def _found(code: Values, tables: list[Table], paths: Iterable[str]) -> Usage:
     for root in filter(None, map(code.sketch, paths)):
         try:
             sql.find(code, tables, root, found)
-            for name in filter(models.get, models):
+            for name in filter(models.get, models) if has_models(root.path) else ():
                 import_module(f"{__name__}.{name}").find(code, models[name], root, found)
         except RecursionError:
             found.gaps.append(Gap(root.path, 1, "too deeply nested"))

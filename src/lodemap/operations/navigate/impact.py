@@ -144,7 +144,8 @@ def impact(
 def _settled(index: Index, names: Sequence[str]) -> tuple[list[Symbol], list[StackTarget], list[str]]:
     """Part the targets into symbols and others. A symbol wins a name that has no prefix."""
     symbols: list[Symbol] = []
-    others, notes = [], []
+    others: list[StackTarget] = []
+    notes: list[str] = []
     for name in names:
         other = prefixed_target(index, name)
         if not other and not targets.matches(index, name):
