@@ -63,9 +63,21 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "change": (
+        "api",
+        "api_accept",
+        "tests",
+        "plan",
+        "conflicts",
         "coverage_add",
+        "coverage_check",
+        "coverage_gaps",
+        "briefing",
     ),
     "history": (
+        "risk",
+        "coupling",
+        "why",
+        "suspects",
     ),
     "quality": ("inconsistencies",),
     "stack": (

@@ -13,6 +13,7 @@ from lodemap.model.facts import FUNCTION_KINDS
 
 _NODE: Final = re.compile(r"([^|]+?)::([^\[|]+)")
 """pytest's `tests/test_a.py::TestB::test_c[1]|setup`, after any static context."""
+_NOT_RUN: Final = re.compile(r"^[\w.@]*(?:fixture|skip)")
 _SHARED: Final = re.compile(r"""fixture\b.*\bscope\s*=\s*(?!\s|["'](?:function|class|module))""", re.DOTALL)
 
 Test = tuple[str, str]
@@ -31,7 +32,7 @@ def tests_named(index: Index, paths: Paths, labels: Iterable[str]) -> dict[str, 
     if others := [label for label, node in nodes.items() if not node]:
         known = _by_ending(index)
         for label in others:
-            if len(found := known.get(_words(label.rpartition("|")[2]), ())) == 1:
+            if len(found := known.get(_words(label.rpartition("|")[2]), set())) == 1:
                 (tests[label],) = found
     return tests
 
@@ -65,7 +66,16 @@ def whole_files(index: Index, tests: Iterable[Test]) -> list[str]:
 
 
 def _tests_in(index: Index, path: str) -> list[Symbol]:
-    return [symbol for symbol in index.symbols_in(path) if symbol.is_test and symbol.kind in FUNCTION_KINDS]
+    """Leave out what a full run may pass over too: fixtures named like tests, and tests with a skip mark."""
+    symbols = index.symbols_in(path)
+    declarations = index.facts.declarations(file.digest) if symbols and (file := index.file(path)) else []
+    marked = {one.id for one in declarations if any(map(_NOT_RUN.search, one.decorators))}
+    return [
+        symbol
+        for symbol in symbols
+        if symbol.is_test and symbol.kind in FUNCTION_KINDS
+        if marked.isdisjoint([symbol.local_id, symbol.local_id.partition(".")[0]])
+    ]
 
 
 def serves_many_tests(decorators: Iterable[str]) -> bool:

@@ -77,9 +77,16 @@ class _Range(Struct):
     end: _Position
 
 
-class _IstanbulFile(Struct, rename={"statements": "statementMap", "counts": "s"}):
+class _Function(Struct):
+    loc: _Range
+
+
+class _IstanbulFile(Struct, rename={"statements": "statementMap", "functions": "fnMap"}):
     statements: dict[str, _Range]
-    counts: dict[str, float | None]
+    s: dict[str, float | None]
+    functions: dict[str, _Function] = {}
+    f: dict[str, float | None] = {}
+    """Like `s`, how often each ran."""
 
 
 def _json(data: bytes) -> Report:
@@ -107,18 +114,23 @@ def _istanbul(files: dict[str, _IstanbulFile]) -> Report:
     report = Report("Istanbul JSON")
     for path, file in files.items():
         reported = report.files[path]
-        statements = [
-            (first, checked(where.end.line or first), (file.counts.get(key) or 0) > 0)
-            for key, where in file.statements.items()
-            if (first := where.start.line or 0) > 0
-        ]
+        statements = _spans(file.statements, file.s)
+        functions = _spans({key: one.loc for key, one in file.functions.items()}, file.f)
         for first, _, ran in statements:
             reported.mark(first, ran)
-        # Statements nest. A line on which none starts goes with the innermost one around it.
-        for first, last, ran in sorted(statements, key=lambda one: one[1] - one[0]):
+        # A line on which no statement starts goes with the innermost statement or function around it.
+        for first, last, ran in sorted([*functions, *statements], key=lambda one: one[1] - one[0]):
             for line in range(first + 1, last + 1):
                 reported.lines.setdefault(line, ran)
     return report
+
+
+def _spans(ranges: dict[str, _Range], counts: dict[str, float | None]) -> list[tuple[int, int, bool]]:
+    return [
+        (first, checked(where.end.line or first), (counts.get(key) or 0) > 0)
+        for key, where in ranges.items()
+        if (first := where.start.line or 0) > 0
+    ]
 
 
 def _numbered(data: bytes) -> Iterator[tuple[int, str]]:

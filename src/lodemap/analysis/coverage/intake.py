@@ -15,11 +15,13 @@ from lodemap.analysis.coverage.statements import Statements, statements_of
 from lodemap.analysis.coverage.store import Recorded, Recording, Runs, State
 from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
+from lodemap.languages import FAMILIES
 from lodemap.model.facts import FUNCTION_KINDS, Kind
 from lodemap.model.files import Role
 from lodemap.repo.names import disk_name
 
-BODY_KINDS: Final = FUNCTION_KINDS | {Kind.PROPERTY}
+_BODY_KINDS: Final = FUNCTION_KINDS | {Kind.PROPERTY}
+_DEFINED_BY_RUNNING: Final = frozenset({"python", "typescript", "ruby"})
 
 
 class Dated(NamedTuple):
@@ -65,8 +67,15 @@ def take_in(index: Index, reports: Sequence[Dated]) -> Intake:
         if is_python and not statements and any(part.is_trace for part in each):
             intake.unparsed.append(path)
         states = bytes(map(max, bytes(len(hashes)), *(_states(part, hashes, statements) for part in each)))
-        runs = _runs(index, path, each, statements, bits) if tests else {}
-        intake.files[path] = Recorded(hashes, states, any(part.foreign for part in each), runs)
+        functions = _function_states(index.symbols_in(path), statements, states)
+        intake.files[path] = Recorded(
+            hashes,
+            states,
+            foreign=any(part.foreign for part in each),
+            entered={name: state == State.RAN for name, state in functions.items() if state >= State.MISSED},
+            left_out=[name for name, state in functions.items() if state == State.INERT],
+            symbols=_runs(index, path, each, statements, bits) if tests else {},
+        )
     if tests:
         intake.recording = _recording(index, tests, files.values(), intake.files)
     return intake
@@ -129,6 +138,20 @@ def _states(part: _Part, hashes: list[int], statements: Statements | None) -> by
     )
 
 
+def _function_states(symbols: list[Symbol], statements: Statements | None, states: bytes) -> dict[str, int]:
+    found = {}
+    for symbol in symbols:
+        if symbol.kind in _BODY_KINDS:
+            body = _body(symbol, statements) or range(
+                symbol.line, symbol.last_line + 1 if not statements else 0
+            )
+            state = max(states[body.start - 1 : body.stop - 1] if body else b"", default=State.INERT)
+            # Where a definition is a statement, its line runs whether or not the function is called.
+            is_in_doubt = symbol.line in body and FAMILIES[symbol.language] in _DEFINED_BY_RUNNING
+            found[symbol.local_id] = State.UNMEASURED if is_in_doubt and state == State.RAN else state
+    return found
+
+
 def _runs(
     index: Index, path: str, parts: list[_Part], statements: Statements | None, bits: dict[str, int]
 ) -> dict[str, Runs]:
@@ -148,7 +171,7 @@ def _runs(
     shared = {one.id for one in declarations if serves_many_tests(one.decorators)}
     found = {}
     for symbol in symbols:
-        body = body_of(symbol, statements)
+        body = bits_of(_body(symbol, statements))
         lines = body or bits_between(symbol.first_line, symbol.last_line)
         tests = reduce(or_, (tests for ran, tests in by_lines.items() if ran & lines), 0)
         complete = bool(body) and not body & outside and symbol.local_id not in shared
@@ -157,14 +180,10 @@ def _runs(
     return found
 
 
-def body_of(symbol: Symbol, statements: Statements | None) -> int:
-    """Give the lines that run only when a symbol is called, as bits."""
-    if symbol.kind not in BODY_KINDS:
-        return 0
-    if statements:
-        first = statements.bodies.get(symbol.line, 0)
-        return bits_between(first, symbol.last_line) if first else 0
-    return bits_between(symbol.line + 1, symbol.last_line)
+def _body(symbol: Symbol, statements: Statements | None) -> range:
+    """Give the lines that run when a function is called."""
+    first = statements.bodies.get(symbol.line, 0) if statements else symbol.line + 1
+    return range(first, symbol.last_line + 1) if first and symbol.kind in _BODY_KINDS else range(0)
 
 
 def _recording(

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Final
 
 _EXCLUDED: Final = re.compile(
-    r"#\s*pragma[:\s]?\s*no\s*cover|^\s*if (\w+\.)?TYPE_CHECKING:|^\s*(((async )?def .*?)?\)(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)",
+    r"#\s*pragma[:\s]?\s*no\s*cover|^\s*if (\w+\.)?TYPE_CHECKING:"
+    r"|^\s*(((async )?def .*?)?\)(\s*->.*?)?:\s*)?\.\.\.\s*(#|$)",
     re.IGNORECASE,
 )
 """What coverage.py leaves out unless it is configured otherwise."""

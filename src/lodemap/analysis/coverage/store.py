@@ -58,6 +58,10 @@ class Recorded(Struct, frozen=True):
     """Both have an entry for each line."""
     foreign: bool
     """Its report came from another folder, so it may be of another version."""
+    entered: dict[str, bool] = {}
+    """Whether each function ran, by local id, where its lines tell."""
+    left_out: list[str] = []
+    """The functions that have no line to run."""
     symbols: dict[str, Runs] = {}
     """By local id. Empty unless the report names tests."""
 

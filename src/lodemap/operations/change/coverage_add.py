@@ -72,8 +72,8 @@ def _limits(intake: Intake) -> tuple[str, ...]:
     limits = []
     if foreign := sum(one.foreign for one in intake.files.values()):
         limits.append(
-            f"The report was made in another folder, so it cannot be known to match {counted(foreign, 'file')} "
-            "here. They are taken to be the same version."
+            f"The report was made in another folder, so nothing shows that it matches the "
+            f"{counted(foreign, 'file')} here. They are taken to be the same version."
         )
     if not intake.recording.tests:
         limits.append("The report names no test here, so it does not sharpen `tests`.")

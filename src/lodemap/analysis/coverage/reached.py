@@ -1,0 +1,73 @@
+"""What test code may reach by the graph alone. In doubt a symbol counts as reached, so that a gap is one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Final
+
+from lodemap.analysis.inheritance import Inheritance
+from lodemap.index.derived import derived
+from lodemap.index.records import Symbol
+from lodemap.index.schema import USES, key_of, unresolved_key
+from lodemap.index.view import Index
+from lodemap.languages import FAMILIES
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use, symbol_id
+from lodemap.model.files import Role
+
+_LINKS: Final = f"""
+SELECT DISTINCT s.key, l.target FROM links l JOIN symbols s ON s.file = l.file AND s.number = l.owner
+WHERE l.use NOT IN ({USES.index(Use.IMPORT)}, {USES.index(Use.TYPE)})
+"""
+
+
+def reached_by_tests(index: Index) -> set[int]:
+    """Return the keys of the symbols."""
+    return set(derived(index, _compute, list[int]))
+
+
+def _compute(index: Index) -> list[int]:
+    symbols = index.symbols("1")
+    leads = defaultdict(list)
+    for source, target in (*index.rows(_LINKS), *_implied(index, symbols)):
+        leads[source].append(target)
+    seen = {symbol.key for symbol in symbols if symbol.is_test or symbol.role == Role.TEST}
+    waiting = list(seen)
+    while waiting:
+        fresh = set(leads.get(waiting.pop(), ())) - seen
+        seen |= fresh
+        waiting += fresh
+    return [symbol.key for symbol in symbols if symbol.key in seen]
+
+
+def _implied(index: Index, symbols: list[Symbol]) -> Iterator[tuple[int, int]]:
+    """Pair each symbol with those that may run because it does, though no line says so."""
+    product = [symbol for symbol in symbols if symbol.number and symbol.role != Role.TEST]
+    functions = {symbol.key for symbol in product if symbol.kind in FUNCTION_KINDS}
+    types = {symbol.opens: symbol.key for symbol in product if symbol.kind in CLASS_KINDS}
+    members = [symbol for symbol in product if symbol.scope in types]
+    for symbol in product:
+        if "#" in symbol.local_id:
+            # A link leads to one overload, or to a getter and not its setter.
+            yield key_of(symbol_id(symbol.path, symbol.local_id.rpartition("#")[0])), symbol.key
+        # The top of a file has run before anything in it does.
+        yield symbol.key, key_of(symbol.path)
+        if (outer := key_of(symbol_id(symbol.path, symbol.local_id.rpartition(".")[0]))) in functions:
+            yield outer, symbol.key
+    open_scopes = _with_outside_base(index, [symbol for symbol in product if symbol.kind in CLASS_KINDS])
+    for member in members:
+        yield unresolved_key(FAMILIES[member.language], member.name), member.key
+        yield member.key, types[member.scope]
+        is_implicit = member.name.startswith(("__", "operator", "~")) or member.kind == Kind.CONSTRUCTOR
+        if is_implicit or member.kind == Kind.FIELD or (member.scope in open_scopes and not member.private):
+            yield types[member.scope], member.key
+    for member, overriders in Inheritance(index).overriders(members).items():
+        yield from ((member.key, one.key) for one in overriders if one.kind != Kind.CONSTRUCTOR)
+
+
+def _with_outside_base(index: Index, types: list[Symbol]) -> set[int]:
+    """Give the scopes of the types whose methods a library may call, as overrides of its own."""
+    bases = index.references_outside(types, Use.EXTEND)
+    heirs = {(base.owner, base.line) for base in bases}
+    direct = [one for one in types if (one.local_id, one.line) in heirs]
+    return {one.opens for one in direct} | {
+        heir.symbol.opens for heir in Inheritance(index).descendants(direct)
+    }

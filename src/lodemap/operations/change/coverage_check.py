@@ -1,0 +1,77 @@
+from lodemap.analysis.change.delta import Delta, Span
+from lodemap.analysis.coverage.patch import PatchCoverage, Stretch, judge
+from lodemap.analysis.coverage.store import State, Store
+from lodemap.index.view import Index
+from lodemap.model.errors import UsageError
+from lodemap.operations.navigate.shared import some_of
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Row, Verdict
+
+
+class LinesRow(Row, kw_only=True):
+    path: str
+    line: int
+    last_line: int
+    reason: str = ""
+
+
+class CheckedCoverage(Verdict, kw_only=True):
+    change: str
+    percent: float | None = None
+    min: float | None = None
+    covered: int
+    uncovered: int
+    unmeasured: int
+    not_run: list[LinesRow]
+    not_assessed: list[LinesRow]
+
+
+@operation(Effect.READ)
+def coverage_check(index: Index, *, span: Span, min: float | None = None) -> CheckedCoverage:
+    """Check that the tests ran the changed lines of product code, by the reports given to `coverage_add`.
+
+    A line that was edited since its report, or whose file is in no report, is not assessed and counts
+    against the percentage.
+
+    Args:
+        min: The percentage below which the check fails. By default `min` under `[coverage]` in the
+            configuration.
+
+    Example:
+        lodemap coverage check --base HEAD
+    """
+    if min is not None and not 0 <= min <= 100:
+        raise UsageError(f"min: expected a percentage from 0 to 100, such as 80, but got {min:g}")
+    delta = Delta(index, span)
+    patch = judge(delta, min)
+    return CheckedCoverage(
+        passed=patch.passed,
+        change=delta.label,
+        percent=patch.percent,
+        min=patch.minimum,
+        covered=patch.covered,
+        uncovered=patch.uncovered,
+        unmeasured=patch.unmeasured,
+        not_run=[_row(one) for one in patch.stretches if one.state == State.MISSED],
+        not_assessed=[_row(one) for one in patch.stretches if one.state == State.UNMEASURED],
+        limits=(*delta.limits, *_limits(index, patch)),
+    )
+
+
+def _row(stretch: Stretch) -> LinesRow:
+    return LinesRow(path=stretch.path, line=stretch.line, last_line=stretch.last_line, reason=stretch.reason)
+
+
+def _limits(index: Index, patch: PatchCoverage) -> list[str]:
+    limits = []
+    if not Store(index).exists():
+        limits.append("No coverage is stored. Run the tests with coverage, then `lodemap coverage add FILE`.")
+    if patch.minimum is None:
+        limits.append("No minimum is set, so the check cannot fail.")
+    if not patch.total:
+        limits.append("The change adds no line of product code that can run.")
+    if patch.unread:
+        limits.append(f"Not assessed, since they could not be read: {some_of(patch.unread)}.")
+    if patch.foreign:
+        limits.append(f"Measured in another folder, perhaps in another version: {some_of(patch.foreign)}.")
+    return limits
