@@ -1,0 +1,197 @@
+"""What a change does to the public surface. Only the changed files and what passes them on are read."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Final
+
+from msgspec import Struct
+
+from lodemap.analysis.api.baseline import accepted_in
+from lodemap.analysis.api.comparing import Comparer, Observed
+from lodemap.analysis.api.items import family_of
+from lodemap.analysis.api.libraries import Library, is_manifest
+from lodemap.analysis.api.rules import Rule
+from lodemap.analysis.api.scope import Scope
+from lodemap.analysis.api.tree import Tree
+from lodemap.analysis.change.delta import Delta
+from lodemap.analysis.comparison.changes import Change, Side
+from lodemap.index.view import Index
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use
+from lodemap.model.findings import Evidence, Finding, Severity
+from lodemap.repo.revisions import Uncommitted
+
+_FIXES: Final = {
+    Rule.REMOVED: "Keep the old name, as an alias or a deprecated wrapper.",
+    Rule.UNEXPORTED: "Export it again, and deprecate it first.",
+    Rule.KIND_CHANGED: "Keep it as it was, and give the new form a new name.",
+    Rule.BASE_REMOVED: "Keep the base, since users may check for it or catch it.",
+    Rule.ABSTRACT_ADDED: "Give it a default, or put it in a new interface.",
+    Rule.PARAMETER_MOVED: "Keep the order, and add new parameters at the end.",
+    Rule.PARAMETER_REQUIRED: "Give the parameter a default, or add a new function.",
+    Rule.DEFAULT_CHANGED: "Keep the default, or announce the new behaviour.",
+    Rule.TYPE_CHANGED: "Check that code written for the old type still works.",
+    Rule.VARIANT_ADDED: "Hold it for a major release, and then mark the enum `#[non_exhaustive]`.",
+}
+_OTHER_NAMES: Final = 3
+
+
+class LibraryChange(Struct, frozen=True):
+    library: Library
+    """As it was."""
+    findings: list[Finding]
+    """Breaks are errors, possible breaks are warnings, and additions are information."""
+
+
+class SurfaceChange(Struct, frozen=True):
+    libraries: list[LibraryChange]
+    limits: list[str]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for one in self.libraries for finding in one.findings]
+
+    @property
+    def breaks(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != Severity.INFO]
+
+
+def api_findings(delta: Delta) -> list[Finding]:
+    """List the breaks, and the possible ones, that the baseline has not accepted."""
+    if not any(map(_may_matter, delta.comparison.files)):
+        return []
+    breaks = surface_change(delta).breaks
+    accepted = accepted_in(delta.index.repository) if breaks else {}
+    return [finding for finding in breaks if finding.id not in accepted]
+
+
+def surface_change(delta: Delta) -> SurfaceChange:
+    old, new = (Scope(delta.index, tree) for tree in _trees(delta))
+    files = [change for change in delta.comparison.files if _may_matter(change)]
+    changed = {side.version.path for change in files for side in (change.old, change.new) if side}
+    paths = sorted(changed | _passing_on(delta.index, changed) | _heirs(delta))
+    comparer = Comparer(old.surface, new.surface, changed)
+    found, limits = [], [*old.limits(delta.paths), *new.limits(delta.paths)]
+    for library in old.libraries:
+        successor = new.successor(library)
+        if not successor and any(map(library.holds, new.unreadable)):
+            continue
+        observed: list[Observed] = []
+        if any(map(library.holds, changed)):
+            is_whole = not successor or successor.folder != library.folder
+            before = old.roots(library, None if is_whole else paths)
+            after = new.roots(successor, None if is_whole else paths) if successor else {}
+            observed += (one for one in comparer.roots(before, after) if not old.excludes(one.name))
+        found.append(LibraryChange(library, _findings(observed)))
+    limits += (
+        f"Not assessed, as it cannot be read: {path}" for path in delta.comparison.unread if family_of(path)
+    )
+    limits += (
+        f"{change.new.version.path} has syntax that could not be read, so a name in it may only seem removed."
+        for change in files
+        if change.new and change.new.version.facts and change.new.version.facts.has_errors
+    )
+    return SurfaceChange(found, list(dict.fromkeys(limits)))
+
+
+def _trees(delta: Delta) -> tuple[Tree, Tree]:
+    if delta.head is not Uncommitted.WORKING_TREE:
+        return Tree.at(delta.index, delta.base), Tree.at(delta.index, delta.head)
+    files = delta.comparison.files
+    paths = (change.new.version.path for change in files if change.new)
+    return Tree.with_sides(delta.index, paths, (one.old for one in files if one.old)), Tree(delta.index, {})
+
+
+def _may_matter(change: Change) -> bool:
+    """An edit inside a function leaves the surface alone."""
+    paths = [side.version.path for side in (change.old, change.new) if side]
+    if not any(map(family_of, paths)):
+        return any(map(is_manifest, paths))
+    if not (change.old and change.new) or change.kinds:
+        return True
+    return _outline(change.old) != _outline(change.new)
+
+
+def _outline(file: Side) -> list[object]:
+    prints = file.version.fingerprints
+    return [
+        (
+            one.id,
+            one.decorators,
+            prints[one.id].signature,
+            None if one.kind in FUNCTION_KINDS else prints[one.id].body,
+        )
+        for one in file.version.declarations.values()
+    ]
+
+
+def _passing_on(index: Index, changed: set[str]) -> set[str]:
+    """Find the Python modules that may offer, under names of their own, what these files declare."""
+    pending = {path for path in changed if family_of(path) == "python"}
+    found = {f"{folder}/__init__.py" for path in pending for folder in _folders(path)}
+    while pending:
+        symbols = [symbol for path in pending for symbol in index.symbols_in(path)[:1]]
+        links = [link for link in index.links_to(symbols, [Use.IMPORT]) if not link.owner.number]
+        # With `from . import x` and `import x`, users reach x's names under x's own name.
+        pending = {path for path in {link.owner.path for link in links} - found if _passes_on(index, path)}
+        found |= pending
+    return found
+
+
+def _passes_on(index: Index, path: str) -> bool:
+    return posixpath.basename(path).startswith("_") or bool(index.symbol(f"{path}::__all__"))
+
+
+def _folders(path: str) -> Iterator[str]:
+    while path := posixpath.dirname(path):
+        yield path
+
+
+def _heirs(delta: Delta) -> set[str]:
+    """Find the files with types that inherit from a changed one, which itself may not be public."""
+    index, successors = delta.index, delta.comparison.successors
+    changes = [change for change in delta.comparison.symbols if change.kinds != ("body",)]
+    ids = {one.new.parent for one in changes if one.new} | {
+        one.new.id for one in changes if one.new and one.old
+    }
+    ids |= {successors[one.old.parent].id for one in changes if one.old and one.old.parent in successors}
+    pending = [symbol for symbol in map(index.symbol, ids) if symbol and symbol.kind in CLASS_KINDS]
+    seen, found = {symbol.key for symbol in pending}, set()
+    while pending:
+        heirs = {link.owner.key: link.owner for link in index.links_to(pending, [Use.EXTEND])}
+        found |= {heir.path for heir in heirs.values()}
+        heirs = {key: heir for key, heir in heirs.items() if key not in seen and heir.kind != Kind.MODULE}
+        seen |= heirs.keys()
+        # What a public heir loses is told of it, and its own heirs would only repeat that.
+        pending = [heir for heir in heirs.values() if heir.private or "/_" in heir.path]
+    return found
+
+
+def _findings(observed: list[Observed]) -> list[Finding]:
+    """Tell of each difference once, under the shortest name by which it is not merely inherited."""
+    groups: dict[object, list[Observed]] = {}
+    for one in sorted(
+        observed, key=lambda one: (one.item.inherited, one.name.count("."), len(one.name), one.name)
+    ):
+        groups.setdefault(
+            (one.item.identity, one.item.name, one.difference.rule, one.difference.detail), []
+        ).append(one)
+    found = {finding.id: finding for finding in map(_finding, groups.values())}
+    return sorted(found.values(), key=lambda one: (list(Severity).index(one.severity), one.subject, one.code))
+
+
+def _finding(group: list[Observed]) -> Finding:
+    name, difference, _, (path, line) = next((one for one in group if not one.difference.doubt), group[0])
+    weight = 1 if difference.doubt else difference.rule.weight
+    others = list(dict.fromkeys(one.name for one in group if one.name != name))
+    more = f" and {len(others) - _OTHER_NAMES} more" if len(others) > _OTHER_NAMES else ""
+    return Finding(
+        code=difference.rule.value,
+        subject=name + difference.detail,
+        message=f"`{name}` {difference.message}{difference.doubt and ', though '}{difference.doubt}",
+        fix=_FIXES.get(difference.rule, "Keep accepting the old form of the call, and deprecate it first."),
+        silence="lodemap api-accept ID --base BASE --reason TEXT",
+        severity=(Severity.INFO, Severity.WARNING, Severity.ERROR)[weight],
+        path=path,
+        line=line,
+        evidence=(Evidence(f"also {', '.join(others[:_OTHER_NAMES])}{more}"),) if others else (),
+    )
