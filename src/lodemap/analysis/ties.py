@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from lodemap.analysis.surroundings import FIRM
 from lodemap.index.view import IN_LIST, Index, listed
-from lodemap.model.links import Rule
 
 _LINKS = """FROM links l JOIN symbols s ON s.key = l.target
     JOIN files user ON user.id = l.file JOIN files used ON used.id = s.file"""
@@ -12,6 +12,6 @@ _LINKS = """FROM links l JOIN symbols s ON s.key = l.target
 def linked_pairs(index: Index, paths: Iterable[str]) -> set[frozenset[str]]:
     """Find the pairs among these files of which one imports, calls or otherwise refers to the other."""
     files = listed(file.id for file in index.files(f"path {IN_LIST}", listed(paths)))
-    where = f"l.file {IN_LIST} AND +s.file {IN_LIST} AND l.file != s.file AND l.rule < ?"
+    where = f"l.file {IN_LIST} AND +s.file {IN_LIST} AND l.file != s.file AND {FIRM}"
     sql = f"SELECT DISTINCT user.path, used.path {_LINKS} WHERE {where}"
-    return set(map(frozenset, index.rows(sql, files, files, int(Rule.EXTERNAL))))
+    return set(map(frozenset, index.rows(sql, files, files)))

@@ -22,9 +22,10 @@ _FIX: Final = re.compile(
     re.I,
 )
 _COSMETIC: Final = re.compile(
-    r"\b(typos?|spelling|grammar|wording|whitespace|indentation|lint(er|ing)?|flake8|mypy|rubocop|clippy"
+    r"\b(typos?|spelling|grammar|wording|whitespace|indentation|lint(er|ing)?|flake8|mypy|pyright|rubocop|clippy"
     r"|(code|coding) style|docs?|documentation|docstrings?|readme|changelog|release notes|ci"
-    r"|fix(e[sd])? (the |a |some )?(formatting|style|comments?|(\w+ )?tests?|(\w+ )?warnings?))\b",
+    r"|fix(e[sd])? (the |a |some )?(formatting|style|typing|type hints?|comments?"
+    r"|(\w+ )?tests?|(\w+ )?warnings?))\b",
     re.I,
 )
 _PULL_REQUEST: Final = re.compile(r"^Merge pull request #(\d{1,9})\b|^Merged PR (\d{1,9}):|\(#(\d{1,9})\)$")

@@ -79,12 +79,14 @@ def _snapshot(db: apsw.Connection, repository: Repository, tip: str, hurried: bo
 def _seen(repository: Repository, state: store.State) -> str:
     count = f"{state.read} commit{'s' * (state.read != 1)}"
     if state.read < state.total:
-        count = f"only {state.read} of {state.total} commits so far (`lodemap coupling` reads the rest)"
+        count = f"only {state.read} of {state.total} commits"
     elif state.total == store.MOST_COMMITS:
         count = f"the latest {count}"
     parts = [f"Saw {count}, since {day_of(state.since)}" if state.read else f"Saw {count}"]
+    if state.read < state.total:
+        parts.append("`lodemap coupling` reads the rest")
     if shallow_edge(repository):
         parts.append("the clone is shallow, and `git fetch --unshallow` brings the rest")
     if is_partial(repository):
-        parts.append("the clone is partial, so lines are not counted and only exact renames are followed")
+        parts.append("the clone is partial, so some lines and renames may be missed")
     return f"{'; '.join(parts)}."

@@ -42,7 +42,7 @@ class People:
             names |= {key: person for key in keys if key not in names}
             theirs[person].append((commit.time, email.casefold()))
         owners = (
-            Owner(name, len(own) / len(made), max(own)[0], frozenset(email for _, email in own))
+            Owner(name, len(own), len(own) / len(made), max(own)[0], frozenset(email for _, email in own))
             for name, own in theirs.items()
         )
         return sorted(owners, key=lambda owner: (-owner.share, -owner.last_change, owner.name))

@@ -11,6 +11,8 @@ BULK_FILES: Final = 30
 """A commit of more files is a reformatting, a move or an import. It says nothing of any one of them."""
 RECENT_DAYS: Final = 180
 """Counted back from the latest commit, so that an answer does not change while the repository does not."""
+OWNER_DAYS: Final = 730
+"""Whoever has not touched a file for longer has probably left, or forgotten it."""
 
 
 class Commit(Struct, frozen=True):
@@ -23,7 +25,7 @@ class Commit(Struct, frozen=True):
     agent: str
     """The coding agent that it credits. "" is unknown, and never means a person."""
     pull_request: int
-    """0 if the message names none."""
+    """0 if neither its message nor that of the merge that brought it names one."""
     files: list[Edit]
     """By the names they had then. `History.name_now` follows them. A merge has none."""
 
@@ -54,6 +56,7 @@ class Touch(Struct, frozen=True, array_like=True, gc=False):
 
 class Owner(Struct, frozen=True):
     name: str
+    commits: int
     share: float
     """Of the commits that people made."""
     last_change: int

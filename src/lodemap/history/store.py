@@ -1,19 +1,20 @@
 """The cache of commits, and keeping it equal to what leads to HEAD.
 
-It holds only what never changes about a commit, and its place in the order of `git rev-list`. Renames
-and .mailmap are applied when a question is asked. So no rewrite of history leaves a stale figure behind.
+It holds only what never changes about a commit, and its place among the others. Renames and .mailmap
+are applied when a question is asked. So no rewrite of history leaves a stale figure behind.
 """
 
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Final
+from typing import Any, Final, NamedTuple
 from zlib import crc32
 
 import apsw
 from msgspec import DecodeError, Struct, json
 
+from lodemap.history.landing import merges_of
 from lodemap.history.messages import agent_of, is_fix, pull_request_of
 from lodemap.index.database import DAMAGE, checkpoint, reset, writing
 from lodemap.index.view import IN_LIST, listed
@@ -31,7 +32,7 @@ _SEARCHED_CHARACTERS: Final = 4000
 _TABLES: Final = """
 CREATE TABLE state (value);
 CREATE TABLE commits (
-    number INTEGER PRIMARY KEY, position, id TEXT UNIQUE, time, author, email,
+    number INTEGER PRIMARY KEY, position, merge TEXT, id TEXT UNIQUE, time, author, email,
     is_merge, is_fix, agent, pull_request, files, lines
 );
 CREATE INDEX commits_in_order ON commits (position);
@@ -43,6 +44,14 @@ CREATE INDEX edits_of_path ON edits (path, status);
 CREATE INDEX renames ON edits (old_path) WHERE status = 'R';
 CREATE VIRTUAL TABLE words USING fts5 (subject, body, content = '', contentless_delete = 1);
 """
+
+
+class _Place(NamedTuple):
+    position: int
+    merge: str
+
+
+_Places = dict[str, _Place]
 
 
 class State(Struct, frozen=True):
@@ -71,7 +80,13 @@ def basis_of(repository: Repository) -> int:
 @cache
 def _code() -> int:
     package = Path(__file__).parent.parent
-    names = ("history/store.py", "history/messages.py", "repo/log/commits.py", "index/words.py")
+    names = (
+        "history/store.py",
+        "history/landing.py",
+        "history/messages.py",
+        "repo/log/commits.py",
+        "index/words.py",
+    )
     return crc32(b"".join((package / name).read_bytes() for name in names))
 
 
@@ -86,13 +101,12 @@ def catch_up(db: apsw.Connection, repository: Repository, tip: str, hurried: boo
         empty(db)
         state = State()
     with writing(db):
-        positions, total = _appended(repository, state, tip, hurried) or _reordered(db, repository, tip)
-        wanted = [
-            one for one, position in positions.items() if not hurried or position > total - HURRIED_COMMITS
-        ]
+        places, total = _appended(repository, state, tip, hurried) or _reordered(db, repository, tip)
+        skipped = total - HURRIED_COMMITS if hurried else 0
+        wanted = [one for one, place in places.items() if place.position > skipped]
         with suppress(OutOfTimeError):
             for commit in read_commits(repository, wanted, HURRIED_SECONDS if hurried else PATIENT_SECONDS):
-                _insert(db, commit, positions[commit.id])
+                _insert(db, commit, places[commit.id])
         read = db.execute("SELECT count(*) FROM commits").get
         since = db.execute("SELECT time FROM commits ORDER BY position LIMIT 1").get or 0
         db.execute("DELETE FROM state")
@@ -100,29 +114,29 @@ def catch_up(db: apsw.Connection, repository: Repository, tip: str, hurried: boo
     checkpoint(db)
 
 
-def _appended(
-    repository: Repository, state: State, tip: str, hurried: bool
-) -> tuple[dict[str, int], int] | None:
+def _appended(repository: Repository, state: State, tip: str, hurried: bool) -> tuple[_Places, int] | None:
     """Place the new commits without listing the old, if they are a plain line on top of them."""
-    if not (state.tip and tip and state.serves(hurried)):
+    if not (state.tip and state.serves(hurried)):
         return None
     new = list_commits(repository.root, tip, HURRIED_COMMITS, without=state.tip)
     total = state.total + len(new)
     if not new or new[-1][1:] != [state.tip] or any(len(one) != 2 for one in new) or total > MOST_COMMITS:
         return None
-    return {one[0]: total - age for age, one in enumerate(new)}, total
+    return {one[0]: _Place(total - age, "") for age, one in enumerate(new)}, total
 
 
-def _reordered(db: apsw.Connection, repository: Repository, tip: str) -> tuple[dict[str, int], int]:
+def _reordered(db: apsw.Connection, repository: Repository, tip: str) -> tuple[_Places, int]:
     """Move the known commits to their places. Return those of the others, and the number of all."""
-    line = list_commits(repository.root, tip, MOST_COMMITS) if tip else []
-    positions = {one[0]: len(line) - age for age, one in enumerate(line)}
-    known = db.execute("SELECT number, position, id FROM commits").fetchall()
-    places = [(positions.pop(str(one), 0), old, number) for number, old, one in known]
-    moved = [(new, number) for new, old, number in places if new and new != old]
-    db.executemany("UPDATE commits SET position = ? WHERE number = ?", moved)
-    _forget(db, (int(str(number)) for new, _, number in places if not new))
-    return positions, len(line)
+    parents = {one[0]: one[1:] for one in list_commits(repository.root, tip, MOST_COMMITS)}
+    merges = merges_of(tip, parents)
+    places = {one: _Place(len(parents) - age, merges[one]) for age, one in enumerate(parents)}
+    known: list[Any] = db.execute("SELECT number, id, position, merge FROM commits").fetchall()
+    _forget(db, (number for number, one, *_ in known if one not in places))
+    moved = [
+        (*new, number) for number, one, *old in known if (new := places.pop(one, None)) and list(new) != old
+    ]
+    db.executemany("UPDATE commits SET position = ?, merge = ? WHERE number = ?", moved)
+    return places, len(parents)
 
 
 def _forget(db: apsw.Connection, numbers: Iterable[int]) -> None:
@@ -136,7 +150,7 @@ def _forget(db: apsw.Connection, numbers: Iterable[int]) -> None:
         db.execute(f"DELETE FROM {table} WHERE {key} {IN_LIST}", gone)
 
 
-def _insert(db: apsw.Connection, commit: Logged, position: int) -> None:
+def _insert(db: apsw.Connection, commit: Logged, place: _Place) -> None:
     subject, body, edits = commit.subject, commit.body, commit.edits
     told = (
         not commit.is_merge and is_fix(subject),
@@ -144,8 +158,8 @@ def _insert(db: apsw.Connection, commit: Logged, position: int) -> None:
         pull_request_of(subject, body),
     )
     size = len(edits), sum(edit.added + edit.removed for edit in edits)
-    row = (position, commit.id, commit.time, commit.author, commit.email, commit.is_merge, *told, *size)
-    db.execute("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    row = (*place, commit.id, commit.time, commit.author, commit.email, commit.is_merge, *told, *size)
+    db.execute("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     number = db.last_insert_rowid()
     db.execute("INSERT INTO messages VALUES (?, ?, ?)", (number, subject, body))
     db.execute(

@@ -10,7 +10,16 @@ import apsw
 from msgspec import Struct, convert
 
 from lodemap.history.people import People, bus_factor
-from lodemap.history.records import BULK_FILES, RECENT_DAYS, Commit, FileHistory, Partner, Touch
+from lodemap.history.records import (
+    BULK_FILES,
+    OWNER_DAYS,
+    RECENT_DAYS,
+    Commit,
+    FileHistory,
+    Owner,
+    Partner,
+    Touch,
+)
 from lodemap.history.renames import Renames
 from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.index.words import terms
@@ -22,6 +31,9 @@ PARTNER_COMMITS: Final = 200
 """Partners are found in this many of a file's latest commits, because habits change."""
 _TOUCHES: Final = """SELECT number, position, time, author, email, is_fix, agent, files, path, added + removed
     FROM edits JOIN commits USING (number)"""
+_COMMITS: Final = """SELECT number, author, email, id, time, subject, body, is_fix, agent,
+    coalesce(nullif(pull_request, 0), (SELECT m.pull_request FROM commits m WHERE m.id = c.merge), 0)
+    FROM commits c JOIN messages USING (number)"""
 _LEDGERS: Final = re.compile(
     r"(^|/)(change(s|log)|history|news|release[-_]?notes|authors|contributors)(\.(md|rst|txt|adoc|rdoc))?$",
     re.I,
@@ -87,6 +99,10 @@ class History:
         found = self._touches(f"path {IN_LIST}", listed(self._renames.former_names(paths)))
         return [one for one in found if one.path == path or one.path.startswith(folder)]
 
+    def touches_by(self, commit_ids: Collection[str]) -> list[Touch]:
+        """List all edits of these commits."""
+        return self._touches(f"id {IN_LIST}", listed(commit_ids))
+
     def latest_touches(self, commits: int) -> list[Touch]:
         """List all edits of the latest commits that are not bulk."""
         latest = "SELECT number FROM commits WHERE files BETWEEN 1 AND ? ORDER BY position DESC LIMIT ?"
@@ -111,6 +127,10 @@ class History:
             bus_factor=bus_factor(owners),
             agent_share=sum(bool(one.agent) for one in commits) / len(commits),
         )
+
+    def recent_owners(self, touches: Iterable[Touch]) -> list[Owner]:
+        since = self.latest_time - OWNER_DAYS * 86400
+        return self.people.owners(one_per_commit(one for one in touches if one.time >= since))
 
     def recent_fixes(self, touches: Iterable[Touch]) -> int:
         since = self.recent_since
@@ -151,13 +171,8 @@ class History:
 
     def ignore(self, commit_ids: Collection[str]) -> None:
         """Leave commits out of all figures from now on, as a change is no precedent for itself."""
-        self._ignored |= self.numbers_of(commit_ids)
-
-    def numbers_of(self, commit_ids: Collection[str]) -> set[int]:
-        """Translate ids to what `Touch.number` holds."""
-        return {
-            one for (one,) in self._rows(f"SELECT number FROM commits WHERE id {IN_LIST}", listed(commit_ids))
-        }
+        sql = f"SELECT number FROM commits WHERE id {IN_LIST}"
+        self._ignored |= {number for (number,) in self._rows(sql, listed(commit_ids))}
 
     def load(self, numbers: Sequence[int]) -> list[Commit]:
         """Load the commits that touches name."""
@@ -166,9 +181,7 @@ class History:
             f"SELECT * FROM edits WHERE number {IN_LIST} ORDER BY 1, 2", listed(numbers)
         ):
             edits[number].append(Edit(*edit))
-        columns = "number, author, email, id, time, subject, body, is_fix, agent, pull_request"
-        sql = f"SELECT {columns} FROM commits JOIN messages USING (number) WHERE number {IN_LIST}"
-        rows = self._rows(sql, listed(numbers))
+        rows = self._rows(f"{_COMMITS} WHERE number {IN_LIST}", listed(numbers))
         mapped = self.people.mapped(row[1:3] for row in rows)
         found = {
             number: Commit(
@@ -203,4 +216,5 @@ class History:
 
 
 def one_per_commit(touches: Iterable[Touch]) -> list[Touch]:
-    return list({one.number: one for one in touches}.values())
+    """Keep one touch of each commit, the latest first."""
+    return sorted({one.number: one for one in touches}.values(), key=lambda one: -one.position)

@@ -27,8 +27,6 @@ FIX_PRONE: Final = 3
 _COMPARED_COMMITS: Final = 500
 _FEWEST_COMPARED: Final = 10
 _REVIEWERS: Final = 3
-_REVIEWER_DAYS: Final = 730
-"""Whoever has not touched the files for longer has probably left, or forgotten them."""
 
 
 class FixProne(Struct, frozen=True):
@@ -133,11 +131,7 @@ def _changed(delta: Delta, history: History) -> dict[str, set[str]]:
 
 
 def _touches(history: History, names: Iterable[str]) -> list[Touch]:
-    return _latest_first(one for name in names for one in history.touches(name))
-
-
-def _latest_first(touches: Iterable[Touch]) -> list[Touch]:
-    return sorted(one_per_commit(touches), key=lambda one: -one.position)
+    return one_per_commit(one for name in names for one in history.touches(name))
 
 
 def _missed(partners: dict[str, list[Partner]], present: set[str]) -> list[Finding]:
@@ -168,8 +162,7 @@ def _missed(partners: dict[str, list[Partner]], present: set[str]) -> list[Findi
 
 
 def _reviewers(history: History, touches: Iterable[Touch]) -> list[Reviewer]:
-    since = history.latest_time - _REVIEWER_DAYS * 86400
-    owners = history.people.owners(_latest_first(one for one in touches if one.time >= since))
+    owners = history.recent_owners(touches)
     others = history.people.others(owners) if owners else []
     return [Reviewer(owner.name, round(owner.share, 2)) for owner in others[:_REVIEWERS]]
 

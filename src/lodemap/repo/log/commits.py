@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from time import monotonic
 from typing import Final
 
 from msgspec import Struct
 
-from lodemap.repo.git import run_git
-from lodemap.repo.log.stream import stream_fields
+from lodemap.repo.git import GitError, run_git
+from lodemap.repo.log.stream import OutOfTimeError, stream_fields
 from lodemap.repo.names import stored_name
 from lodemap.repo.repository import Repository
 
@@ -55,17 +56,33 @@ def list_commits(root: Path, tip: str, limit: int, without: str = "") -> list[li
 
 def read_commits(repository: Repository, ids: Sequence[str], seconds: float) -> Iterator[Logged]:
     """Yield these commits in order. Raises `OutOfTimeError` after those that were read in time."""
-    if not ids:
-        return
-    edge = set(shallow_edge(repository))
+    deadline, edge = monotonic() + seconds, set(shallow_edge(repository))
+    done, span, has_blobs = 0, 2, True
+    while done < len(ids):
+        batch = ids[done:] if has_blobs else ids[done : done + span]
+        try:
+            for commit in _read(repository.root, batch, has_blobs, deadline - monotonic()):
+                if commit.id in edge:
+                    commit.edits.clear()
+                done += 1
+                yield commit
+        except GitError as error:
+            if isinstance(error, OutOfTimeError) or not (has_blobs and is_partial(repository)):
+                raise
+        else:
+            if has_blobs:
+                return
+            # A clone may lack one large blob or all of them, so each stretch without is longer.
+            span *= 2
+        has_blobs = not has_blobs
+
+
+def _read(root: Path, ids: Sequence[str], has_blobs: bool, seconds: float) -> Iterator[Logged]:
     # Without blobs, git can neither count lines nor see that two files are alike.
-    detail = ("-M100%",) if is_partial(repository) else ("-M", "--numstat")
+    detail = ("-M", "--numstat") if has_blobs else ("-M100%",)
     feed = "".join(f"{one}\n" for one in ids).encode()
     arguments = (_AS_STORED, *_DIFF, *_NO_PROGRAMS, *_FORMAT, *detail)
-    for commit in _parse(stream_fields(repository.root, *arguments, feed=feed, seconds=seconds)):
-        if commit.id in edge:
-            commit.edits.clear()
-        yield commit
+    return _parse(stream_fields(root, *arguments, feed=feed, seconds=seconds))
 
 
 def shallow_edge(repository: Repository) -> list[str]:
