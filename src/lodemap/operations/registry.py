@@ -63,6 +63,9 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "change": (
+        "diff",
+        "certify",
+        "certify_save",
         "api",
         "api_accept",
         "tests",
