@@ -31,6 +31,10 @@ def test_an_operation_is_documented_and_its_examples_answer(name, cli, shop):
         if name.startswith("memory_"):
             cli("remember", "Prices are in cents, so never round them.", "--key", "prices")
 
+    if FAMILY_OF[name] in ("change", "history"):
+        Repo(shop).git("init", "-qb", "main")
+        Repo(shop).commit().git("commit", "--allow-empty", "-qm", "Next")
+        Repo(shop).replace("shop/cart.py", "sum(self.items)", "round(sum(self.items))")
     operation = load(name)
     assert operation.summary.endswith(".")
     assert [each.name for each in operation.parameters if not each.help] == []

@@ -8,7 +8,7 @@ from typing import Final
 from zlib import crc32
 
 _DECIDING_PACKAGES: Final = ("model", "repo", "languages", "link", "index")
-_NOT_DECIDING: Final = ("__pycache__", "bodies", "sketches", "builds", "log", "tokens")
+_NOT_DECIDING: Final = ("__pycache__", "bodies", "sketches", "builds", "log", "merging", "tokens")
 """Folders in those packages whose code runs only for a question."""
 
 

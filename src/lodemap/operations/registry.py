@@ -63,6 +63,9 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
         "decision_sync",
     ),
     "change": (
+        "review",
+        "obligations",
+        "enforce",
         "diff",
         "certify",
         "certify_save",
@@ -110,7 +113,9 @@ FAMILIES: Final[dict[str, tuple[str, ...]]] = {
 }
 FAMILY_OF: Final = {name: family for family, names in FAMILIES.items() for name in names}
 
-STARRED: Final = frozenset({"orient", "search", "read", "context", "references", "impact", "remember"})
+STARRED: Final = frozenset(
+    {"orient", "search", "read", "context", "references", "impact", "review", "remember"}
+)
 """The tools that an MCP server offers by default. Each costs the agent tokens in every conversation."""
 
 LOCAL_ONLY: Final = frozenset({"export", "import_scip", "calibrate", "memory_migrate", "coverage_add"})

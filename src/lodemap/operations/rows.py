@@ -93,6 +93,10 @@ class TextRow(Row, kw_only=True):
     text: str
 
 
+class DocumentRow(TextRow, kw_only=True):
+    """A file for another program. Unless a budget is given, the command prints it whole, and nothing else."""
+
+
 class FindingRow(Row, kw_only=True):
     id: str
     code: str

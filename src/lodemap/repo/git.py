@@ -60,6 +60,10 @@ def git_command(root: Path, *arguments: str) -> list[str]:
 
 def git_environment(root: Path) -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES}
+    # `git commit -a` stages into a file of its own, and names that to the hook, which starts at the root.
+    staging = os.environ.get("GIT_INDEX_FILE", "")
+    if staging.endswith(".lock") and os.path.realpath(os.curdir) == str(root):
+        kept["GIT_INDEX_FILE"] = staging
     return kept | {
         # A damaged `.git` must fail, not hand the question to a repository further up.
         "GIT_CEILING_DIRECTORIES": str(root.parent),

@@ -13,6 +13,7 @@ from msgspec import json
 from lodemap.model.errors import UnavailableError, UnconfirmedError, UsageError
 from lodemap.operations.calls import Call, checked
 from lodemap.operations.reply import Reply
+from lodemap.operations.rows import DocumentRow
 from lodemap.operations.session import Session, as_json, as_text, reply_without_index
 from lodemap.operations.signatures import Operation, Parameter
 from lodemap.surfaces.progress import ProgressLine
@@ -133,7 +134,12 @@ def _answer(session: Session, call: Call, progress: ProgressLine, wants_json: bo
 
 
 def _show(call: Call, reply: Reply, wants_json: bool) -> int:
-    _write(as_json(call, reply) if wants_json else as_text(call, reply))
+    values = (item.value for section in reply.sections for item in section.items[:1])
+    document = next((value for value in values if isinstance(value, DocumentRow)), None)
+    if document and not (wants_json or call.values["budget"]):
+        _write(document.text and f"{document.text}\n")
+    else:
+        _write(as_json(call, reply) if wants_json else as_text(call, reply))
     return 0 if reply.passed else 1
 
 

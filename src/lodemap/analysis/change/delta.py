@@ -6,7 +6,7 @@ from msgspec import Struct
 from rapidfuzz.distance import Indel
 
 from lodemap.analysis.comparison.changes import Change, Comparison
-from lodemap.analysis.comparison.revisions import compare
+from lodemap.analysis.comparison.revisions import compare_resolved
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
@@ -59,7 +59,7 @@ class Delta:
 
     @cached_property
     def comparison(self) -> Comparison:
-        return compare(self.index, self.base, self.head)
+        return compare_resolved(self.index, self.base, self.head)
 
     @cached_property
     def paths(self) -> list[str]:

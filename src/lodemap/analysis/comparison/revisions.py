@@ -24,8 +24,11 @@ from lodemap.repo.revisions import (
 
 def compare(index: Index, old: Revision = "HEAD", new: Revision = Uncommitted.WORKING_TREE) -> Comparison:
     """Raise `UsageError` for a ref that git does not know."""
-    repository, memo = index.repository, Memo(index.places)
-    files = differences(repository.root, resolve(repository, old), resolve(repository, new))
+    return compare_resolved(index, resolve(index.repository, old), resolve(index.repository, new))
+
+
+def compare_resolved(index: Index, old: Revision, new: Revision) -> Comparison:
+    memo, files = Memo(index.places), differences(index.repository.root, old, new)
     try:
         return compare_files(index, memo, files)
     finally:

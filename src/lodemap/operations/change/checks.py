@@ -1,0 +1,66 @@
+"""The checks that `review` and `enforce` run on a change. A new one needs a line here, and nothing else."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Final
+
+from lodemap.analysis.api import api_findings
+from lodemap.analysis.change.delta import Delta
+from lodemap.analysis.change.obligations import findings_of, obligations_of
+from lodemap.analysis.change.precedent import Precedent, precedent
+from lodemap.analysis.change.stale import stale_callers
+from lodemap.analysis.coverage import PatchCoverage, patch_coverage
+from lodemap.memory.decisions.drafts import draft_findings
+from lodemap.model.findings import Finding, Severity
+from lodemap.operations.change.certify import certify_findings
+from lodemap.operations.change.outdated import outdated_notes
+
+_ORDER: Final = list(Severity)
+
+
+class Checked:
+    """One change, with what several checks and the reply share."""
+
+    def __init__(self, delta: Delta) -> None:
+        self.delta = delta
+
+    @cached_property
+    def precedent(self) -> Precedent:
+        return precedent(self.delta)
+
+    @cached_property
+    def coverage(self) -> PatchCoverage | None:
+        return patch_coverage(self.delta)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The gravest first, and then in the order of the checks."""
+        found = (finding for check in _CHECKS for finding in check(self)) if self.delta.paths else ()
+        return sorted(found, key=lambda finding: _ORDER.index(finding.severity))
+
+
+def _broken_syntax(checked: Checked) -> Iterator[Finding]:
+    for change in checked.delta.comparison.files:
+        old, new = (side.version.facts if side else None for side in (change.old, change.new))
+        if change.new and new and new.has_errors and not (old and old.has_errors):
+            yield Finding(
+                code="syntax-error",
+                subject=change.new.id,
+                message="The parser cannot read all of this file, so the other checks may miss things in it.",
+                fix="Mend the syntax, or finish the merge.",
+                silence="If the syntax is only newer than the parser, accept this id under [enforce].",
+                path=change.new.id,
+            )
+
+
+_CHECKS: Final[tuple[Callable[[Checked], Iterable[Finding]], ...]] = (
+    _broken_syntax,
+    lambda checked: stale_callers(checked.delta),
+    lambda checked: api_findings(checked.delta),
+    lambda checked: certify_findings(checked.delta),
+    lambda checked: findings_of(obligations_of(checked.delta.index.repository.root, checked.delta.paths)),
+    lambda checked: checked.coverage.findings if checked.coverage else (),
+    lambda checked: outdated_notes(checked.delta),
+    lambda checked: draft_findings(checked.delta.index),
+    lambda checked: checked.precedent.findings,
+)

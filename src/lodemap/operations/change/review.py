@@ -1,0 +1,219 @@
+"""One verdict on a change."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Final, Literal
+
+from msgspec.structs import asdict
+
+from lodemap.analysis import served
+from lodemap.analysis.change.delta import Delta, Span
+from lodemap.analysis.change.precedent import per_commit as commit_risks
+from lodemap.analysis.reach import dependents
+from lodemap.analysis.selection import Selection, select_for
+from lodemap.analysis.surroundings import is_in_test
+from lodemap.index.records import Symbol
+from lodemap.index.view import Index
+from lodemap.languages import language_name
+from lodemap.model.errors import UsageError
+from lodemap.model.facts import Use
+from lodemap.model.findings import Finding, Severity
+from lodemap.operations.change.checks import Checked
+from lodemap.operations.change.policy import load_policy
+from lodemap.operations.memory.decision_rows import DecisionRow, decisions_about
+from lodemap.operations.navigate import shared
+from lodemap.operations.navigate.stack_reach import ReachedRoute, route_rows
+from lodemap.operations.registry import Effect, operation
+from lodemap.operations.rows import Answer, FileRow, FindingRow, Row, SymbolRow, finding_row
+
+_REASONS: Final = 4
+_SHORT: Final = 6
+_REACH_DEPTH: Final = 2
+_Part = Literal["changed", "tests", "routes"]
+_Verdict = Literal["breaks", "check", "clear", "no change"]
+
+
+class ChangedRow(SymbolRow, kw_only=True):
+    change: tuple[str, ...]
+    uses: int
+
+
+class TestRow(FileRow, kw_only=True):
+    reason: str
+
+
+class Reach(Row, kw_only=True):
+    """What depends on the changed code, outside it and outside tests."""
+
+    symbols: int
+    files: int
+
+
+class Covered(Row, kw_only=True):
+    covered: int
+    uncovered: int
+    unmeasured: int
+
+
+class CommitRow(Row, kw_only=True):
+    id: str
+    subject: str
+    files: int
+    lines: int
+    size_percentile: int | None = None
+    fix_prone: tuple[str, ...] = ()
+    is_fix: bool = False
+
+
+class Review(Answer, kw_only=True):
+    verdict: _Verdict
+    reasons: list[str] = []
+    run: list[str] = []
+    run_all: bool = False
+    change: str
+    findings: list[FindingRow] = []
+    decisions: list[DecisionRow] = []
+    """Those that bind the changed code."""
+    changed: list[ChangedRow] = []
+    reach: Reach | None = None
+    routes: list[ReachedRoute] = []
+    tests: list[TestRow] = []
+    patch_coverage: Covered | None = None
+    fix_prone: list[str] = []
+    independent: list[str] = []
+    """The groups of files that have nothing to do with each other."""
+    reviewers: list[str] = []
+    commits: list[CommitRow] = []
+    history: str = ""
+
+
+@operation(Effect.READ)
+def review(index: Index, *, span: Span, per_commit: bool = False, include: tuple[_Part, ...] = ()) -> Review:
+    """Call before you say "done": one verdict on your change, what it breaks, and the tests to run.
+
+    `breaks` means that a check is sure of a fault, and `check` that something needs a look. `clear`
+    means only that these checks found nothing: the tests have yet to be run.
+
+    Args:
+        per_commit: Also rank the commits.
+        include: Lists to give in full.
+
+    Example:
+        lodemap review
+        lodemap review --base main
+    """
+    delta = Delta(index, span)
+    if per_commit and not span.base:
+        raise UsageError("per_commit: expected a `base`, from which on the commits are ranked")
+    if not delta.paths:
+        hint = (
+            () if span.base else ("Nothing is uncommitted. To review commits, give `base`, such as HEAD~1.",)
+        )
+        return Review(verdict="no change", change=delta.label, limits=(*delta.limits, *hint))
+
+    def most(part: _Part) -> int | None:
+        return None if part in include else _SHORT
+
+    checked, selection, policy = Checked(delta), select_for(delta), load_policy(index.repository.root)
+    findings = [one for one in checked.findings if policy.action(finding_row(one)) != "off"]
+    past, coverage = checked.precedent, checked.coverage
+    changed = _changed(index, delta)
+    routes = route_rows(served.routes_above(index, delta.symbols))
+    tests = [TestRow(path=one.path, reason=one.reason) for one in selection.tests if one.group == "likely"]
+    cut = {"changed": len(changed), "tests": len(tests), "routes": len(routes)}
+    return Review(
+        verdict=_verdict(findings, delta),
+        reasons=_reasons(findings, delta, selection),
+        run=selection.commands,
+        run_all=selection.run_all,
+        change=f"{delta.label}: {_size(delta, past.size_percentile)}",
+        findings=list(map(finding_row, findings)),
+        decisions=decisions_about(index, targets=[one.id for one in delta.symbols])[:3]
+        if delta.symbols
+        else [],
+        changed=changed[: most("changed")],
+        reach=_reach(index, delta.symbols),
+        routes=routes[: most("routes")],
+        tests=tests[: most("tests")],
+        patch_coverage=Covered(
+            covered=coverage.covered, uncovered=coverage.uncovered, unmeasured=coverage.unmeasured
+        )
+        if coverage
+        else None,
+        fix_prone=[f"{one.path} ({one.fixes} recent fixes)" for one in past.fix_prone],
+        independent=[shared.some_of(group) for group in past.groups],
+        reviewers=[f"{one.name} ({one.share:.0%})" for one in past.reviewers],
+        commits=[CommitRow(**asdict(one)) for one in commit_risks(delta)] if per_commit else [],
+        history=past.seen,
+        limits=(
+            *delta.limits,
+            *(["Reach, routes, tests and notes are those of the working tree."] if span.head else []),
+            *(
+                f"Shown are {_SHORT} of {count} {part}. `include` {part} for all."
+                for part, count in cut.items()
+                if count > _SHORT and part not in include
+            ),
+        ),
+    )
+
+
+def _verdict(findings: Sequence[Finding], delta: Delta) -> _Verdict:
+    severities = {one.severity for one in findings}
+    if Severity.ERROR in severities:
+        return "breaks"
+    return "check" if Severity.WARNING in severities or _unread_code(delta) else "clear"
+
+
+def _unread_code(delta: Delta) -> list[str]:
+    unparsed = (
+        one.new.id
+        for one in delta.comparison.files
+        if one.new and one.new.version.family and not one.new.version.facts
+    )
+    return [*filter(language_name, delta.comparison.unread), *unparsed]
+
+
+def _reasons(findings: Sequence[Finding], delta: Delta, selection: Selection) -> list[str]:
+    """Give one for each kind of finding, by its first."""
+    grave = [one for one in findings if one.severity is not Severity.INFO]
+    counts, first = Counter(one.code for one in grave), {one.code: one for one in reversed(grave)}
+    reasons = [
+        f"{first[code].path}{f':{first[code].line}' * bool(first[code].line)} {first[code].message}".strip()
+        + f" ({count - 1} more like it)" * (count > 1)
+        for code, count in counts.items()
+    ][:_REASONS]
+    if unread := _unread_code(delta):
+        reasons.append(f"Not assessed, as they could not be read: {shared.some_of(unread)}.")
+    if selection.run_all:
+        reasons.append(f"Run all tests. {' '.join(selection.reasons[:2])}")
+    elif delta.symbols and not selection.tests:
+        reasons.append("No test was seen to reach this change.")
+    return reasons or [
+        "Only comments or format changed." if not delta.changes else "No check found anything."
+    ]
+
+
+def _size(delta: Delta, percentile: int | None) -> str:
+    counts = shared.counted(len(delta.paths), "file"), shared.counted(len(delta.comparison.symbols), "symbol")
+    return ", ".join(counts) + (
+        f", larger than {percentile}% of recent commits" if percentile is not None else ""
+    )
+
+
+def _changed(index: Index, delta: Delta) -> list[ChangedRow]:
+    kinds = {change.new.id: change.kinds for change in delta.changes if change.new}
+    symbols = [one for one in delta.symbols if one.number]
+    uses = index.count_links_to(one.key for one in symbols)
+    symbols.sort(key=lambda one: (one.is_test, -uses.get(one.key, 0)))
+    return [
+        ChangedRow(**asdict(shared.brief_row(one)), change=kinds[one.id], uses=uses.get(one.key, 0))
+        for one in symbols
+    ]
+
+
+def _reach(index: Index, symbols: Sequence[Symbol]) -> Reach | None:
+    edges = dependents(index, [one for one in symbols if one.number], _REACH_DEPTH).edges
+    owners = {
+        edge.link.owner for edge in edges if edge.link.use != Use.IMPORT and not is_in_test(edge)
+    } - set(symbols)
+    return Reach(symbols=len(owners), files=len({one.file for one in owners})) if symbols else None
