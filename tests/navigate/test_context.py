@@ -136,11 +136,105 @@ def test_a_namesake_of_a_package_is_not_that_package(repo):
 def test_what_it_cannot_give_is_refused(repo):
     repo.write(SHOP)
     assert ids(repo.ask("context", ["post", "total"])["candidates"]) == ["Cart.total", "Gift.total"]
-    with pytest.raises(UnavailableError, match="no `history` block"):
-        repo.ask("context", "post", include="history")
-    with pytest.raises(UnavailableError, match="no `change:` targets"):
+    with pytest.raises(UnavailableError, match="no `health` block"):
+        repo.ask("context", "post", include="health")
+    with pytest.raises(UsageError, match="no commits yet"):
         repo.ask("context", "change:HEAD")
     with pytest.raises(UsageError, match="expected `body`"):
         repo.ask("context", "post", include="bodies")
     with pytest.raises(UsageError, match="at most 20"):
         repo.ask("context", [f"f{number}" for number in range(21)])
+
+
+def test_a_package_has_its_line_in_the_manifest(repo):
+    repo.write("""
+        #- requirements.txt
+        flask
+        PyYAML>=6
+        #- a.py
+        import yaml
+        yaml.load(1)
+    """)
+    for name in ("yaml", "PyYAML"):
+        answer = repo.ask("context", f"package:{name}")
+        assert places(answer["declared"]) == ["requirements.txt:2"]
+        assert (answer["declared"][0]["version"], places(answer["uses"])) == (">=6", ["a.py:2"])
+    assert "No import of flask" in repo.run("context", "package:flask")
+
+
+@pytest.fixture
+def shop(repo):
+    repo.git("switch", "-qC", "main")
+    repo.write(SHOP).commit("Open the shop")
+    repo.replace("shop/money.py", "RATE = 2", "RATE = 3")
+    repo.replace("web.py", "cart.total()", "cart.total() + 1")
+    repo.commit("Raise the rate (#7)\n\nTax went up.\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    repo.replace("shop/money.py", "(amount): ...", "(amount): return amount")
+    return repo.commit("Fix rounding")
+
+
+def subjects(rows):
+    return [row["text"].partition("\n")[0] for row in rows]
+
+
+def test_history_has_the_figures_of_the_file_and_the_commits_of_the_symbol(shop):
+    answer = shop.ask("context", "rounded", include="history")
+    (figures,) = answer["history"]
+    assert (figures["id"], figures["commits"], figures["fixes"]) == ("shop/money.py", 3, 1)
+    assert figures["provenance"] == ["unknown 2", "claude 1"]
+    assert subjects(answer["commits"]) == ["Fix rounding", "Open the shop"]
+    assert [(row["name"], row["share"]) for row in answer["owners"]] == [("test", 1)]
+    assert [(row["path"], row["together"]) for row in answer["partners"]] == [("web.py", 2)]
+    assert "history" not in shop.ask("context", "rounded")
+    both = shop.ask("context", ["shop", "."], include="history")
+    assert [(row["id"], row["commits"]) for row in both["history"]] == [("shop", 3), (".", 3)]
+
+
+def test_history_without_commits_says_so(repo):
+    assert "no commits yet" in repo.write(SHOP).run("context", "post", "--include", "history")
+
+
+@pytest.mark.parametrize("name", ["#7", "7", "HEAD~1"])
+def test_a_change_has_its_record(shop, name):
+    answer = shop.ask("context", f"change:{name}")
+    assert answer["changes"][0]["provenance"] == ["claude 1"]
+    assert "Tax went up." in answer["commits"][0]["text"]
+    assert [row["path"] for row in answer["edited"]] == ["shop/money.py", "web.py"]
+    assert ids(answer["changed"]) == ["RATE", "post"]
+    assert [(row["text"], row["files"]) for row in answer["fixes"]] == [("Fix rounding", ["shop/money.py"])]
+
+
+def test_a_change_may_be_a_range_a_merge_a_first_commit_or_on_another_branch(shop):
+    assert ids(shop.ask("context", "change:HEAD~2..")["changed"]) == ["RATE", "rounded", "post"]
+    assert {row["change"] for row in shop.ask("context", "change:HEAD~2")["edited"]} == {"added"}
+    shop.git("switch", "-qc", "side")
+    shop.save("new.py", b"def fresh(): ...\n")
+    shop.commit("Add fresh").git("switch", "-q", "main")
+    assert "later fixes are not assessed" in shop.run("context", "change:side")
+    shop.git("merge", "-q", "--no-ff", "side", "-m", "Merge pull request #8 from x/side")
+    answer = shop.ask("context", "change:#8")
+    assert (subjects(answer["commits"])[1:], ids(answer["changed"])) == (["Add fresh"], ["fresh"])
+
+
+def test_an_unknown_change_is_never_another(shop):
+    assert shop.ask("context", "change:#70")["found"] is False
+    for name in ("nowhere", "--all", "HEAD..nowhere", ""):
+        with pytest.raises(UsageError):
+            shop.ask("context", f"change:{name}")
+
+
+def test_a_component_is_its_files_with_their_history(shop):
+    shop.write("""
+        #- .lodemap/config.toml
+        [components.pricing]
+        paths = ["shop/", "!shop/cart.py", "web.py"]
+        description = "What things cost"
+    """)
+    answer = shop.ask("context", "component:pricing")
+    assert answer["components"][0]["description"] == "What things cost"
+    assert {row["path"] for row in answer["files"]} == {"shop/money.py", "web.py"}
+    assert answer["history"][0]["commits"] == 3
+    assert "These are: pricing" in shop.ask("context", "component:prices")["message"]
+    shop.replace(".lodemap/config.toml", "paths", "path")
+    with pytest.raises(UnavailableError, match="paths"):
+        shop.ask("context", "component:pricing")
