@@ -17,7 +17,7 @@ from contextlib import closing
 from pathlib import Path
 
 import lodemap
-from lodemap.analysis.change.precedent import severity_of
+from lodemap.analysis.change.precedent import severity_of, without_followers
 from lodemap.history import history_of
 from lodemap.index.worktree import Worktree
 from lodemap.model.findings import Severity
@@ -64,7 +64,8 @@ def replay(root: Path, commits: int) -> str:
             paths = set(history.without_noise(history.name_now(one.path, commit.id) for one in commit.files))
             if commit.is_bulk or not paths:
                 continue
-            asked = [(one.path, severity_of(one)) for path in paths for one in history.partners(path)]
+            leading = without_followers(index, paths)
+            asked = [(one.path, severity_of(one)) for path in leading for one in history.partners(path)]
             counts.update(commits=1, files=len(paths) * (len(paths) > 1))
             for name, levels in (("warning", [Severity.WARNING]), ("either", list(Severity))):
                 expected = {path for path, severity in asked if severity in levels}

@@ -8,7 +8,7 @@ import pytest
 from support import Repo
 
 from lodemap.history import history_of, store
-from lodemap.history.messages import agent_of, is_fix, pull_request_of
+from lodemap.history.messages import agent_of, is_automaton, is_fix, pull_request_of
 from lodemap.index.database import locked
 from lodemap.index.worktree import Worktree
 
@@ -257,5 +257,6 @@ def test_only_a_credit_names_an_agent():
     assert agent_of("ann (aider)", "a@example.com", "") == "aider"
     assert agent_of("Claude", "claude@example.com", "Document GitHub Copilot") == ""
     assert agent_of("ann", "a@example.com", "Assisted-by: Devin <devin@example.com>") == ""
+    assert is_automaton("releasebot", "r@example.com") and not is_automaton("Talbot", "t@thoughtbot.com")
     assert pull_request_of("Merge pull request #7 from a/b", "") == 7
     assert pull_request_of("Fix #7", "") == 0

@@ -145,6 +145,17 @@ def test_a_comment_misses_no_partner(shop):
     assert not judged(shop).findings
 
 
+def test_a_test_asks_for_no_change_of_the_code(shop):
+    for _ in range(8):
+        append(shop, "mail/send.py", "tests/test_pay.py")
+        shop.commit()
+    append(shop, "tests/test_pay.py")
+    assert not judged(shop).findings
+    shop.commit()
+    append(shop, "mail/send.py")
+    assert [one.path for one in judged(shop).findings] == ["tests/test_pay.py"]
+
+
 def test_a_renamed_file_keeps_its_precedent(shop):
     shop.git("mv", "shop/cart.py", "shop/basket.py")
     assert [one.path for one in judged(shop).fix_prone] == ["shop/basket.py"]

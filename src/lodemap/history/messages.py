@@ -50,7 +50,9 @@ _CREDIT: Final = re.compile(r"^(?:co-authored-by:|\W*generated with ).*", re.I |
 _DECLARED: Final = re.compile(r"^(?:assisted|generated)-by:[ \t]*(.*)", re.I | re.M)
 _BOT: Final = re.compile(
     r"\[bot\]|(^|[-_ <.])(ro)?bot( <|@)|\b(dependabot|renovate|greenkeeper|github[- ]actions?)\b"
-    r"|^(pre-commit-ci|weblate|transifex|crowdin)\b",
+    r"|^(pre-commit-ci|weblate|transifex|crowdin)\b"
+    # One word such as `jekyllbot` or `ImgBot`, but not Talbot.
+    r"|^[\w-]{5,}bot <|^\w+(?-i:Bot)(App)? <",
     re.I,
 )
 

@@ -1,7 +1,7 @@
 """What earlier commits say about a change."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from lodemap.history import History, Partner, history_of
 from lodemap.history.messages import is_fix
 from lodemap.history.records import Touch
 from lodemap.history.view import one_per_commit
-from lodemap.index.view import IN_LIST, listed
+from lodemap.index.view import IN_LIST, Index, listed
 from lodemap.model.files import Role
 from lodemap.model.findings import Finding, Severity
 from lodemap.repo.git import TIMEOUT_SECONDS
@@ -71,10 +71,11 @@ def precedent(delta: Delta) -> Precedent:
         touches = {path: _touches(history, names) for path, names in list(changed.items())[:MOST_FILES]}
         partners = {path: history.partners_in(own, path) for path, own in touches.items()}
         present = {*delta.paths, *(history.name_now(path, delta.base) for path in delta.paths)}
+        leading = {path: partners[path] for path in without_followers(delta.index, partners)}
         fixes = (FixProne(path, history.recent_fixes(own)) for path, own in touches.items())
         return Precedent(
             seen=seen,
-            findings=_missed(partners, present),
+            findings=_missed(leading, present),
             fix_prone=sorted((one for one in fixes if one.fixes >= FIX_PRONE), key=lambda one: -one.fixes),
             reviewers=_reviewers(history, [one for own in touches.values() for one in own]),
             size_percentile=_percentile(_sizes(history), sum(map(_lines, delta.comparison.files))),
@@ -107,6 +108,12 @@ def severity_of(partner: Partner) -> Severity | None:
     if partner.together >= 8 and partner.share >= 0.8:
         return Severity.WARNING
     return Severity.INFO if partner.together >= 4 and partner.share >= 0.6 else None
+
+
+def without_followers(index: Index, paths: Collection[str]) -> list[str]:
+    """Tests, documents and examples follow the code. A change to them asks for no other."""
+    followers = index.files(f"path {IN_LIST} AND role != ?", listed(paths), Role.SOURCE)
+    return sorted(set(paths).difference(file.path for file in followers))
 
 
 def _own_commits(delta: Delta) -> list[str]:
