@@ -1,6 +1,7 @@
 """The text form of a reply, for agents and people. docs/replies.md shows how it reads."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Final
 
 from msgspec import Struct, to_builtins
@@ -19,6 +20,8 @@ class _Line(Struct, gc=False):
     tags: Sequence[str] = ()
     text: str = ""
     body: str = ""
+    advice: str = ""
+    """Comes last, unless the row above has the same."""
 
 
 def render(reply: Reply) -> str:
@@ -43,10 +46,8 @@ def render(reply: Reply) -> str:
 def sizes(section: Section) -> Iterator[int]:
     """Estimate how many bytes each item takes."""
     lines = [_line(item, set()) for item in section.items]
-    said, path = _common_tags(lines), ""
-    for line in lines:
-        yield len(_row(line, path, said).encode()) + 1
-        path = line.path
+    said = _common_tags(lines)
+    return (len(_row(line, above, said).encode()) + 1 for above, line in pairwise([_Line(), *lines]))
 
 
 def line_overhead(number: int) -> int:
@@ -59,7 +60,7 @@ def _section(section: Section, subjects: set[str]) -> str:
     if all(item.shape is Shape.TEXT for item in section.items):
         return "\n".join(line.body for line in lines)
     if not section.is_list:
-        row = _row(lines[0], "", [])
+        row = _row(lines[0], _Line(), [])
         return f"{section.name}:\n{row}" if "\n" in row else f"{section.name}: {row}"
     said = _common_tags(lines)
     notes = list(said)
@@ -68,8 +69,7 @@ def _section(section: Section, subjects: set[str]) -> str:
         notes.append(f"{_PROVEN} unless marked")
     count = len(lines) if len(lines) == section.total else f"{len(lines)} of {section.total}"
     heading = f"{section.name} ({count}){_bracketed(notes)}:"
-    paths = ["", *(line.path for line in lines)]
-    return "\n".join([heading, *(_row(line, above, said) for line, above in zip(lines, paths, strict=False))])
+    return "\n".join([heading, *(_row(line, above, said) for above, line in pairwise([_Line(), *lines]))])
 
 
 def _common_tags(lines: list[_Line]) -> list[str]:
@@ -78,15 +78,15 @@ def _common_tags(lines: list[_Line]) -> list[str]:
     return [tag for tag in lines[0].tags if all(tag in line.tags for line in lines)]
 
 
-def _row(line: _Line, path_above: str, said: list[str]) -> str:
-    continues = line.place and line.path == path_above and not line.body
+def _row(line: _Line, above: _Line, said: list[str]) -> str:
+    continues = line.place and line.path == above.path and not line.body
     head = f"{'  ' if continues else line.path}{line.place}"
     if line.name:
         head += f" {line.name}" if head else line.name
     head += _bracketed([tag for tag in line.tags if tag not in said])
     if line.text:
         head += f" | {line.text}"
-    return f"{head}\n{line.body}" if head and line.body else head or line.body
+    return "\n".join(filter(None, [head, line.body, line.advice if line.advice != above.advice else ""]))
 
 
 def _bracketed(tags: list[str]) -> str:
@@ -126,7 +126,8 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
     elif shape is Shape.FINDING:
         del fields["code"], fields["subject"]
         line.text = _one_line(fields.pop("message"))
-        line.body = "\n".join(map(_evidence, fields.pop("evidence", ())))
+        line.body = "\n".join(_evidence(each, line) for each in fields.pop("evidence", ()))
+        line.advice = "    " + _one_line(f"fix: {fields.pop('fix')} | silence: {fields.pop('silence')}")
         tags.append(fields.pop("severity"))
     elif shape is Shape.SYMBOL:
         signature, doc = fields.pop("signature", ""), fields.pop("doc", "")
@@ -147,9 +148,10 @@ def _fill(line: _Line, shape: Shape, fields: dict[str, Any], first: int, subject
     return [tag for tag in tags if tag]
 
 
-def _evidence(fields: dict[str, Any]) -> str:
+def _evidence(fields: dict[str, Any], row: _Line) -> str:
     place = ":".join(str(fields[name]) for name in ("path", "line") if name in fields)
-    return f"    {place}{' | ' * bool(place)}{_one_line(fields['text'])}"
+    is_elsewhere = place not in ("", row.path + row.place)
+    return f"    {f'{place} | ' * is_elsewhere}{_one_line(fields['text'])}"
 
 
 def _local(symbol_id: str, path: str) -> str:

@@ -143,7 +143,9 @@ def review(index: Index, *, span: Span, per_commit: bool = False, include: tuple
         fix_prone=[f"{one.path} ({one.fixes} recent fixes)" for one in past.fix_prone],
         independent=[shared.some_of(group) for group in past.groups],
         reviewers=[f"{one.name} ({one.share:.0%})" for one in past.reviewers],
-        commits=[CommitRow(**asdict(one)) for one in commit_risks(delta)] if per_commit else [],
+        commits=[CommitRow(**asdict(one) | {"id": one.id[:12]}) for one in commit_risks(delta)]
+        if per_commit
+        else [],
         history=past.seen,
         limits=(
             *delta.limits,
