@@ -1,6 +1,7 @@
 """What a change does to the public surface. Only the changed files and what passes them on are read."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Final
 
@@ -33,6 +34,7 @@ _FIXES: Final = {
     Rule.VARIANT_ADDED: "Hold it for a major release, and then mark the enum `#[non_exhaustive]`.",
 }
 _OTHER_NAMES: Final = 3
+_PASSES_ON: Final = re.compile(rb"__all__|import \*| (\w+) as \1\b")
 
 
 class LibraryChange(Struct, frozen=True):
@@ -68,7 +70,9 @@ def surface_change(delta: Delta) -> SurfaceChange:
     old, new = (Scope(delta.index, tree) for tree in _trees(delta))
     files = [change for change in delta.comparison.files if _may_matter(change)]
     changed = {side.version.path for change in files for side in (change.old, change.new) if side}
-    paths = sorted(changed | _passing_on(delta.index, changed) | _heirs(delta))
+    paths = sorted(
+        changed | _passing_on(delta.index, changed) | _heirs(delta) | _packages(new.surface.tree, changed)
+    )
     comparer = Comparer(old.surface, new.surface, changed)
     found, limits = [], [*old.limits(delta.paths), *new.limits(delta.paths)]
     for library in old.libraries:
@@ -80,6 +84,10 @@ def surface_change(delta: Delta) -> SurfaceChange:
             is_whole = not successor or successor.folder != library.folder
             before = old.roots(library, None if is_whole else paths)
             after = new.roots(successor, None if is_whole else paths) if successor else {}
+            if successor and not is_whole and library.family == "csharp":
+                # The other parts of a partial class keep it alive.
+                parts = {part.path for one in (*before.values(), *after.values()) for part in one.parts}
+                before, after = old.roots(library, sorted(parts)), new.roots(successor, sorted(parts))
             observed += (one for one in comparer.roots(before, after) if not old.excludes(one.name))
         found.append(LibraryChange(library, _findings(observed)))
     limits += (
@@ -124,6 +132,12 @@ def _outline(file: Side) -> list[object]:
     ]
 
 
+def _packages(tree: Tree, changed: set[str]) -> set[str]:
+    """A package of Go is all the files of a folder."""
+    folders = {posixpath.dirname(path) for path in changed if family_of(path) == "go"}
+    return {path for folder in folders for path in tree.files_in(folder)}
+
+
 def _passing_on(index: Index, changed: set[str]) -> set[str]:
     """Find the Python modules that may offer, under names of their own, what these files declare."""
     pending = {path for path in changed if family_of(path) == "python"}
@@ -131,14 +145,13 @@ def _passing_on(index: Index, changed: set[str]) -> set[str]:
     while pending:
         symbols = [symbol for path in pending for symbol in index.symbols_in(path)[:1]]
         links = [link for link in index.links_to(symbols, [Use.IMPORT]) if not link.owner.number]
-        # With `from . import x` and `import x`, users reach x's names under x's own name.
         pending = {path for path in {link.owner.path for link in links} - found if _passes_on(index, path)}
         found |= pending
     return found
 
 
 def _passes_on(index: Index, path: str) -> bool:
-    return posixpath.basename(path).startswith("_") or bool(index.symbol(f"{path}::__all__"))
+    return posixpath.basename(path).startswith("_") or bool(_PASSES_ON.search(index.source(path)))
 
 
 def _folders(path: str) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Comparer:
                 yield Observed(name, Difference(Rule.ADDED, "", "is new"), after, after.place)
 
     def _name(self, name: str, old: Item, new: Item | None, owner: Item | None) -> Iterator[Observed]:
-        if new is None:
+        if new is None or (new.dangling and not old.dangling):
             if difference := self._removal(old, owner):
                 yield Observed(name, difference, old, owner.place if owner else old.place)
         elif new.hidden:
@@ -115,11 +115,13 @@ class Comparer:
         outside = self._outside_bases(self._new, owner) if owner and old.family != "rust" else set()
         doubt = ""
         if owner and old.family == "python":
-            known = [getattr(builtins, name, object) for name in outside]
+            known = map(_built_in, outside)
             if owner.kind in CLASS_KINDS and any(old.name in dir(base) for base in (object, *known)):
                 return None
             outside -= vars(builtins).keys()
-            is_dynamic = "__getattr__" in self._new.members(owner)
+            is_dynamic = "__getattr__" in self._new.members(owner) and bool(
+                owner.module or old.name[:2] != "__"
+            )
             if is_dynamic and (
                 not owner.module
                 or re.search(rf"""["']{re.escape(old.name)}["']""", self._new.tree.text(owner.path))
@@ -131,7 +133,7 @@ class Comparer:
 
     def _differences(self, old: Item, new: Item) -> Iterator[Difference]:
         kinds = {old.kind, new.kind}
-        if Kind.IMPORT in kinds:
+        if Kind.IMPORT in kinds or ({Kind.FIELD, Kind.METHOD} == kinds and old.name.startswith("__")):
             return
         if len(kinds) > 1 and not (kinds <= FUNCTION_KINDS or kinds <= _VALUES):
             may_serve = new.kind in (Kind.VARIABLE, Kind.FIELD, Kind.TYPE) or old.kind in (
@@ -164,6 +166,9 @@ class Comparer:
         now = self._new.ancestors(new)
         kept = self._new.bases(now) | {part.declaration.name for part in self._new.parts(now)}
         outside = self._outside_bases(self._new, new) - self._outside_bases(self._old, old)
+        if old.family == "python":
+            kept |= {base.__name__ for name in kept for base in _built_in(name).__mro__}
+            outside -= vars(builtins).keys()
         for name in sorted(self._old.bases(own) - kept - hidden - _EMPTY_BASES):
             doubt = f"{min(outside)} may extend it" if outside and old.family != "rust" else ""
             yield Difference(Rule.BASE_REMOVED, f" < {name}", f"no longer extends `{name}`", doubt)
@@ -186,7 +191,7 @@ class Comparer:
             return None if self._outside_bases(surface, cls) else []
         marks, outside = cls.main.declaration.decorators, self._outside_bases(surface, cls)
         record = next((mark for mark in marks if "dataclass" in mark), "")
-        if outside == {"NamedTuple"} or (record and not outside):
+        if outside == {"NamedTuple", "tuple"} or (record and not outside):
             fields = (one.main for one in members.values() if one.main and one.kind == Kind.FIELD)
             return [one for field in fields if (one := _field_parameter(field, "kw_only=True" in record))]
         return None if marks or outside else []
@@ -211,6 +216,11 @@ class Comparer:
         return member.family == "go" or (
             member.family == "typescript" and f"{member.name}?" not in declaration.signature
         )
+
+
+def _built_in(name: str) -> type:
+    found = getattr(builtins, name, None)
+    return found if isinstance(found, type) else object
 
 
 def _functions(item: Item) -> list[Part]:

@@ -61,6 +61,8 @@ class Item:
     hidden: bool = False
     """The library says that it is not for others. What a module merely imports is neither."""
     inherited: bool = False
+    dangling: bool = False
+    """It is imported or listed, but defined nowhere."""
 
     @cached_property
     def main(self) -> Part | None:

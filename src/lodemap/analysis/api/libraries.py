@@ -45,7 +45,8 @@ def _pyproject(path: str, text: str) -> Library | None:
     project = table(data, "tool", "poetry") | table(data, "project")
     if "build-system" not in data or _NOT_PACKAGED.search(text):
         return None
-    return Library(path, "python", *("".join(strings(project.get(key))) for key in ("name", "version")))
+    name, version = ("".join(strings(project.get(key))) for key in ("name", "version"))
+    return Library(path, "python", name, version)
 
 
 def _setup(path: str, text: str) -> Library | None:

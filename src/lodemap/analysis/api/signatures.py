@@ -88,9 +88,9 @@ def _compare(old: Part, new: Part) -> Iterator[Difference]:
         and ("async" in old.modifiers) != ("async" in new.modifiers)
         and (family == "python" or not before)
     ):
-        yield Difference(
-            Rule.KIND_CHANGED, " async", f"is {'now' if 'async' in new.modifiers else 'no longer'} async"
-        )
+        message = f"is {'now' if 'async' in new.modifiers else 'no longer'} async"
+        is_wrapped = old.declaration.decorators != new.declaration.decorators
+        yield Difference(Rule.KIND_CHANGED, " async", message, "a decorator may hide that" * is_wrapped)
 
 
 def compare_parameters(old: list[Parameter], new: list[Parameter], family: str) -> Iterator[Difference]:
@@ -202,8 +202,8 @@ def _go_type(text: str) -> str:
 def _alternatives(text: str, family: str) -> set[str]:
     text = re.sub(r"\b(?:\w+(?:\.|::|\\))+|\s", "", text.replace("'", '"'))
     if family == "python":
-        text = re.sub(r"\w+", lambda word: _SYNONYMS.get(word[0], word[0]), text.replace('"', ""))
-        text = re.sub(r"\[Any(?:,Any|,\.\.\.)*]|\[\.\.\.,Any]", "", text.replace(",]", "]"))
+        text = re.sub(r"\w+", lambda word: _SYNONYMS.get(word[0], word[0]), re.sub(r'["()]', "", text))
+        text = re.sub(r"(?<!Optional)\[Any(?:,Any|,\.\.\.)*]|\[\.\.\.,Any]", "", text.replace(",]", "]"))
         return _union(re.findall(r"[^][|,]+|.", text)[::-1]) if text.count("[") < _DEEPEST else {text}
     if family == "php":
         text = text.replace("?", "null|").replace("\\", "")

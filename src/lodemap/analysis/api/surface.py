@@ -70,11 +70,13 @@ class Surface:
             }
             derived = (one[7:] for one in part.declaration.decorators if one.startswith("derive("))
             names |= {name for one in derived for name in re.findall(r"(\w+)\s*[,)]", one)}
-        return names
+        return names | {"tuple"} if "NamedTuple" in names else names
 
     def unaliased(self, item: Item) -> Item:
         """See through `old_name = new_name`."""
         if not item.main or item.kind not in (Kind.VARIABLE, Kind.FIELD, Kind.TYPE):
+            return item
+        if "(" in item.main.declaration.signature:
             return item
         match self._resolver.members.denote((item.main.entity,), Space.ANY).values:
             case (Function(entities),):
@@ -84,7 +86,7 @@ class Surface:
         return item
 
     def parts(self, entities: Iterable[Entity]) -> tuple[Part, ...]:
-        found = {}
+        found: dict[tuple[str, str], Part] = {}
         for entity in entities:
             path, definition = entity.unit.path, entity.definition
             if declaration := self.tree.declarations(path).get(definition.id):
@@ -142,7 +144,8 @@ class Surface:
             name = entity.definition.name
             if name != WILDCARD and not name.startswith("<") and not _is_itself(entity):
                 target = self._resolver.members.of(Found((module,)), name, Space.ANY, unit.language)
-                found[name] = replace(self._item(name, unit.path, target), public=entity in passed_on)
+                item, public = self._item(name, unit.path, target), entity in passed_on
+                found[name] = replace(item, public=public, hidden=not public and family == "rust")
         own = _grouped(self.parts(entities), two_tables=False)
         if family == "typescript" and "<namespace>" in module.scope:
             own = {
@@ -156,7 +159,9 @@ class Surface:
     def _item(self, name: str, path: str, found: Found) -> Item:
         parts = self.parts(found.targets)
         modules = (one for one in found.values if isinstance(one, Module))
-        return Item(name, path, parts, None if parts else next(modules, None))
+        return Item(
+            name, path, parts, None if parts else next(modules, None), dangling=not (parts or found.values)
+        )
 
     def _starred(self, wildcard: Entity, public: bool) -> Items:
         found, path = self._resolver.members.value_of(wildcard), wildcard.unit.path
@@ -222,7 +227,12 @@ class Surface:
             listed = {
                 one.name for one in references if one.use == Use.IMPORT and unit.terms[one.term][0] == Op.NAME
             }
-        result = {name: Item(name, unit.path) for name in listed - found.keys()}
+        module, result = Found((Module(unit.path, unit.path),)), {}
+        for name in sorted(listed - found.keys()):
+            item = self._item(
+                name, unit.path, self._resolver.members.of(module, name, Space.ANY, unit.language)
+            )
+            result[name] = replace(item, dangling=item.dangling and "__getattr__" not in found)
         for name, item in found.items():
             is_private = name in _MACHINERY or (
                 name.startswith("_") and not (name.endswith("__") and item.parts)
