@@ -7,14 +7,21 @@ from collections.abc import Iterable
 from typing import Final
 
 from lodemap.analysis.coverage.paths import Paths
-from lodemap.index.records import Symbol
+from lodemap.analysis.reach import bodies_run_by, called
+from lodemap.analysis.usage import Usage
+from lodemap.index.records import File, Symbol
 from lodemap.index.view import Index
-from lodemap.model.facts import FUNCTION_KINDS
+from lodemap.model.facts import FUNCTION_KINDS, symbol_id
 
 _NODE: Final = re.compile(r"([^|]+?)::([^\[|]+)")
 """pytest's `tests/test_a.py::TestB::test_c[1]|setup`, after any static context."""
 _NOT_RUN: Final = re.compile(r"^[\w.@]*(?:fixture|skip)")
-_SHARED: Final = re.compile(r"""fixture\b.*\bscope\s*=\s*(?!\s|["'](?:function|class|module))""", re.DOTALL)
+_SHARED: Final = re.compile(
+    r"""^[\w.@]*(?:(?:\b|lru_)cache\b|fixture\b.*\bscope\s*=\s*(?!\s|["'](?:function|class|module)))""",
+    re.DOTALL,
+)
+_HINT: Final = re.compile(rb"@[\w.]*(?:cache|fixture)\b")
+_SHARED_DEPTH: Final = 6
 
 Test = tuple[str, str]
 """A path, and a name as in a symbol's id. The name is empty if the label names the whole file."""
@@ -78,6 +85,21 @@ def _tests_in(index: Index, path: str) -> list[Symbol]:
     ]
 
 
-def serves_many_tests(decorators: Iterable[str]) -> bool:
-    """Tell whether a function runs for the first test that needs it, and later ones get its result."""
-    return any(_SHARED.search(one) or "cache" in one.partition("(")[0].split("_") for one in decorators)
+def run_once(index: Index, files: Iterable[File]) -> set[str]:
+    """Give the ids of cached functions, shared fixtures, and what they call.
+
+    These run for the first test that needs them. Later tests get the result and leave no trace.
+    """
+    ids = (
+        symbol_id(file.path, one.id)
+        for file in files
+        if file.language == "python" and not file.skipped and _HINT.search(index.source(file.path))
+        for one in index.facts.declarations(file.digest)
+        if any(map(_SHARED.search, one.decorators))
+    )
+    shared = [symbol for symbol in map(index.symbol, ids) if symbol]
+    usage = Usage(index)
+    edges = called(index, shared, _SHARED_DEPTH).edges
+    return {one.id for one in shared} | {
+        body.id for edge in edges for body in bodies_run_by(usage, edge.target)
+    }

@@ -8,7 +8,7 @@ from operator import or_
 from typing import Final, NamedTuple
 
 from lodemap.analysis.coverage.ageing import line_hashes, own_hashes, text_hash
-from lodemap.analysis.coverage.contexts import Test, serves_many_tests, tests_named, whole_files
+from lodemap.analysis.coverage.contexts import Test, run_once, tests_named, whole_files
 from lodemap.analysis.coverage.paths import Paths
 from lodemap.analysis.coverage.report import Report, Reported, bits_between, bits_of, numbers_in
 from lodemap.analysis.coverage.statements import Statements, statements_of
@@ -60,6 +60,7 @@ def take_in(index: Index, reports: Sequence[Dated]) -> Intake:
     tests = sorted(set(named.values()))
     positions = {test: 1 << at for at, test in enumerate(tests)}
     bits = {label: positions[test] for label, test in named.items()}
+    shared = run_once(index, files.values()) if tests else set()
     for path, each in parts.items():
         hashes = line_hashes(index.source(path))
         is_python = files[path].language == "python"
@@ -67,14 +68,16 @@ def take_in(index: Index, reports: Sequence[Dated]) -> Intake:
         if is_python and not statements and any(part.is_trace for part in each):
             intake.unparsed.append(path)
         states = bytes(map(max, bytes(len(hashes)), *(_states(part, hashes, statements) for part in each)))
-        functions = _function_states(index.symbols_in(path), statements, states)
+        symbols = index.symbols_in(path)
+        states = _without_holes(symbols, index.lines(path), states)
+        functions = _function_states(symbols, statements, states)
         intake.files[path] = Recorded(
             hashes,
             states,
             foreign=any(part.foreign for part in each),
             entered={name: state == State.RAN for name, state in functions.items() if state >= State.MISSED},
             left_out=[name for name, state in functions.items() if state == State.INERT],
-            symbols=_runs(index, path, each, statements, bits) if tests else {},
+            symbols=_runs(index, path, each, statements, bits, shared) if tests else {},
         )
     if tests:
         intake.recording = _recording(index, tests, files.values(), intake.files)
@@ -138,6 +141,17 @@ def _states(part: _Part, hashes: list[int], statements: Statements | None) -> by
     )
 
 
+def _without_holes(symbols: list[Symbol], lines: list[str], states: bytes) -> bytes:
+    """A function that was not compiled is missing from a report, and must not pass for having no code."""
+    filled = bytearray(states)
+    for symbol in symbols:
+        if symbol.kind in FUNCTION_KINDS and FAMILIES[symbol.language] not in _DEFINED_BY_RUNNING:
+            whole = slice(symbol.line - 1, symbol.last_line)
+            if lines[symbol.last_line - 1].rstrip().endswith("}") and not any(states[whole]):
+                filled[whole] = [State.UNMEASURED] * len(states[whole])
+    return bytes(filled)
+
+
 def _function_states(symbols: list[Symbol], statements: Statements | None, states: bytes) -> dict[str, int]:
     found = {}
     for symbol in symbols:
@@ -153,7 +167,12 @@ def _function_states(symbols: list[Symbol], statements: Statements | None, state
 
 
 def _runs(
-    index: Index, path: str, parts: list[_Part], statements: Statements | None, bits: dict[str, int]
+    index: Index,
+    path: str,
+    parts: list[_Part],
+    statements: Statements | None,
+    bits: dict[str, int],
+    shared: set[str],
 ) -> dict[str, Runs]:
     by_lines: defaultdict[int, int] = defaultdict(int)
     outside = 0
@@ -167,14 +186,12 @@ def _runs(
                 outside |= lines
     symbols = index.symbols_in(path)
     texts = own_hashes(symbols, line_hashes(index.source(path)))
-    declarations = index.facts.declarations(file.digest) if symbols and (file := index.file(path)) else []
-    shared = {one.id for one in declarations if serves_many_tests(one.decorators)}
     found = {}
     for symbol in symbols:
         body = bits_of(_body(symbol, statements))
         lines = body or bits_between(symbol.first_line, symbol.last_line)
         tests = reduce(or_, (tests for ran, tests in by_lines.items() if ran & lines), 0)
-        complete = bool(body) and not body & outside and symbol.local_id not in shared
+        complete = bool(body) and not body & outside and symbol.id not in shared
         packed = tests.to_bytes((tests.bit_length() + 7) // 8, "little")
         found[symbol.local_id] = Runs(texts[symbol.local_id], packed, complete)
     return found

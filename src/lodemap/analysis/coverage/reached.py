@@ -1,5 +1,6 @@
 """What test code may reach by the graph alone. In doubt a symbol counts as reached, so that a gap is one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
@@ -17,6 +18,9 @@ _LINKS: Final = f"""
 SELECT DISTINCT s.key, l.target FROM links l JOIN symbols s ON s.file = l.file AND s.number = l.owner
 WHERE l.use NOT IN ({USES.index(Use.IMPORT)}, {USES.index(Use.TYPE)})
 """
+_BY_COMPUTED_NAME: Final = re.compile(
+    rb"""getattr\(\s*(?:self|cls)\s*,\s*(?!\s|["']\w+["']\s*[,)])|\bthis\[|\$this->[${]"""
+)
 
 
 def reached_by_tests(index: Index) -> set[int]:
@@ -52,22 +56,29 @@ def _implied(index: Index, symbols: list[Symbol]) -> Iterator[tuple[int, int]]:
         yield symbol.key, key_of(symbol.path)
         if (outer := key_of(symbol_id(symbol.path, symbol.local_id.rpartition(".")[0]))) in functions:
             yield outer, symbol.key
-    open_scopes = _with_outside_base(index, [symbol for symbol in product if symbol.kind in CLASS_KINDS])
+    open_scopes = _open_scopes(index, [symbol for symbol in product if symbol.kind in CLASS_KINDS])
     for member in members:
         yield unresolved_key(FAMILIES[member.language], member.name), member.key
         yield member.key, types[member.scope]
         is_implicit = member.name.startswith(("__", "operator", "~")) or member.kind == Kind.CONSTRUCTOR
-        if is_implicit or member.kind == Kind.FIELD or (member.scope in open_scopes and not member.private):
+        if is_implicit or member.kind == Kind.FIELD or member.scope in open_scopes:
             yield types[member.scope], member.key
     for member, overriders in Inheritance(index).overriders(members).items():
         yield from ((member.key, one.key) for one in overriders if one.kind != Kind.CONSTRUCTOR)
 
 
-def _with_outside_base(index: Index, types: list[Symbol]) -> set[int]:
-    """Give the scopes of the types whose methods a library may call, as overrides of its own."""
-    bases = index.references_outside(types, Use.EXTEND)
-    heirs = {(base.owner, base.line) for base in bases}
-    direct = [one for one in types if (one.local_id, one.line) in heirs]
-    return {one.opens for one in direct} | {
-        heir.symbol.opens for heir in Inheritance(index).descendants(direct)
-    }
+def _open_scopes(index: Index, types: list[Symbol]) -> set[int]:
+    """Give the scopes of the types whose methods a library's base class or a computed name may call."""
+    heirs = {(base.owner, base.line) for base in index.references_outside(types, Use.EXTEND)}
+    computed = {path: _computed_names(index.source(path)) for path in {one.path for one in types}}
+    direct = [
+        one
+        for one in types
+        if (one.local_id, one.line) in heirs
+        or any(one.line <= at <= one.last_line for at in computed[one.path])
+    ]
+    return {one.opens for one in (*direct, *(heir.symbol for heir in Inheritance(index).descendants(direct)))}
+
+
+def _computed_names(source: bytes) -> list[int]:
+    return [source.count(b"\n", 0, found.start()) + 1 for found in _BY_COMPUTED_NAME.finditer(source)]

@@ -57,7 +57,7 @@ def coverage_gaps(index: Index, *, path: str = "", base: str = "") -> CoverageGa
     if found.by_graph:
         limits.append(
             f"No report covers {counted(found.by_graph, 'function')}. The graph misses calls by reflection, "
-            "HTTP or a subprocess, and a function that it reaches may still never run."
+            "generated code, HTTP or a subprocess, and a function that it reaches may still never run."
         )
     if found.foreign:
         limits.append("A report was made in another folder, perhaps of another version.")
