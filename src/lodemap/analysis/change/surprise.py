@@ -48,7 +48,7 @@ def by_surprise(index: Index, history: History, changes: Sequence[Change], start
             not one.is_bulk and one.time > start - _YEAR for one in one_per_commit(history.touches(path))
         )
 
-    users = _users(index, [change.new.id for change in changes if change.new])
+    users = _users(index, [change.new.id for change in changes if change.new and change.new.local_id])
     found = []
     for change in changes:
         assert change.old

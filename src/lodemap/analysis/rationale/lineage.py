@@ -112,18 +112,15 @@ class _Tracer:
     def _across(self, old: str, new: Revision, place: _Place) -> tuple[Step | None, _Place | None]:
         """Tell what one step did to the code, and where the code was before."""
         commit = new if isinstance(new, str) else ""
-        files = revisions.differences(self._root, old, new) if old else {}
-        if old and place.path not in files:
-            return None, place
-        change = self._change(files, place) if old else None
-        if not (change and change.old and change.new) or not (
-            before := _before(change.old, change.new, place)
-        ):
-            # An edit that git sees only in the times or the line ends leaves nothing to compare.
-            is_same = old and not change and files[place.path].old
-            return (None, place) if is_same and not commit else (Step(commit, INTRODUCED), None)
-        kinds = change.kinds
-        if kind := next((kind for kind in (RENAMED, MOVED) if kind in kinds), ""):
+        if not old:
+            return Step(commit, INTRODUCED), None
+        files = revisions.differences(self._root, old, new)
+        if place.path not in files or not (change := self._change(files, place)):
+            # On disk, the file is as it was. In a commit, it cannot be read, and so the trail ends.
+            return None, None if commit else place
+        if not (change.old and change.new and (before := _before(change.old, change.new, place))):
+            return Step(commit, INTRODUCED), None
+        if kind := next((kind for kind in (RENAMED, MOVED) if kind in change.kinds), ""):
             return Step(commit, kind, change.old.id), before
         texts = _text(change.old.version, before), _text(change.new.version, place)
         return Step(commit, CHANGED) if _differs(place.path, *texts) else None, before

@@ -10,6 +10,7 @@ from lodemap.analysis.targets import path_filter
 from lodemap.history import Commit, History, history_of
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
+from lodemap.model.facts import FUNCTION_KINDS, Kind
 from lodemap.model.files import Role
 from lodemap.operations.history.commit_rows import changed_fields, changed_row, commit_row
 from lodemap.operations.history.shapes import ChangedRow, CommitRow
@@ -55,7 +56,7 @@ def briefing(index: Index, base: str, *, path: str = "") -> Briefing:
         raise UsageError("base: expected a git ref, such as HEAD~10")
     delta, is_in_path = Delta(index, Span(base=base)), path_filter(index, path)
     roles = _roles(index, list(filter(is_in_path, delta.paths)))
-    changes = [one for one in delta.changes if _is_product(_side(one), roles)]
+    changes = [one for one in delta.changes if _is_product(_side(one), roles) and not _is_local(_side(one))]
     with history_of(index) as history:
         ids = _commits_since(index, delta.base)
         commits = [one for one in map(history.commit, ids) if one and _touches(history, one, is_in_path)]
@@ -104,6 +105,12 @@ def _is_product(side: Side, roles: dict[str, Role]) -> bool:
     return bool(side.version.family) and roles.get(side.version.path) == Role.SOURCE
 
 
+def _is_local(side: Side) -> bool:
+    """What is defined in a function is part of that function's body."""
+    holder = side.version.declarations.get(side.declaration.parent) if side.declaration else None
+    return bool(holder and holder.kind in FUNCTION_KINDS)
+
+
 def _commits_since(index: Index, base: str) -> list[str]:
     head = index.repository.head()
     return [one[0] for one in list_commits(index.repository.root, head, _MOST_COMMITS, base)] if head else []
@@ -122,7 +129,7 @@ def _outermost(changes: Sequence[Change]) -> list[ChangedRow]:
         for change, side in zip(changes, sides, strict=True)
         if side.parent not in holders and (side.local_id or side.id not in filled)
     ]
-    return list(map(changed_row, kept))
+    return sorted(map(changed_row, kept), key=lambda row: row.kind in (Kind.FIELD, Kind.VARIABLE))
 
 
 def _outermost_moves(changes: Sequence[Change]) -> list[Change]:
