@@ -92,6 +92,32 @@ JAVA = """
         }
     }
 """
+RUST = """
+    #- src/lib.rs
+    pub struct Cart;
+    impl Cart {
+        pub fn new(size: u8) -> Cart { Cart }
+        pub fn add(&self, item: u8) {}
+    }
+    fn pay(cart: &Cart) {
+        Cart::new(1);
+        cart.add(1);
+        Cart::add(cart, 1);
+    }
+"""
+PHP = """
+    #- cart.php
+    <?php
+    function tax($amount, $rate) {}
+    tax(1, 2);
+"""
+CSHARP = """
+    #- Cart.cs
+    class Cart {
+        int Tax(int amount, int rate) => 0;
+        void Pay() { int due = Tax(1, rate: 2); }
+    }
+"""
 CART, TS, PKG, CLASS = "shop/cart.py", "cart.ts", "cart/cart.go", "shop/Cart.java"
 CASES = {
     "removed": (PYTHON, CART, "def tax(amount, rate=0): ...", "", "app.py:2 import, app.py:8 reference"),
@@ -138,6 +164,12 @@ CASES = {
         "shop/Gift.java:3 override, shop/Gift.java:5 call",
     ),
     "java overload": (JAVA, CLASS, "log(int a) {}", "log(int a, int b) {} void log(long a) {}", ""),
+    "rust method": (RUST, "src/lib.rs", "item: u8", "item: u8, n: u8", "src/lib.rs:8 call"),
+    "rust function": (RUST, "src/lib.rs", "size: u8", "", "src/lib.rs:7 call"),
+    "php required": (PHP, "cart.php", "$rate", "$rate, $cap", "cart.php:3 call"),
+    "php drops extras": (PHP, "cart.php", ", $rate", "", ""),
+    "c# keyword": (CSHARP, "Cart.cs", "int rate", "int share", "Cart.cs:3 call"),
+    "c# optional": (CSHARP, "Cart.cs", "int rate", "int rate, int cap = 0", ""),
     "java removed": (JAVA, CLASS, "public void log(int a) {}", "", "shop/Gift.java:6 reference"),
     "java inherited": (JAVA, CLASS, 'public String toString() { return ""; }', "", ""),
 }

@@ -6,12 +6,12 @@ changes, which makes it safe to share without a lock, and lets it outlast edits 
 """
 
 import glob
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from os.path import lexists
 from pathlib import Path
 from secrets import token_hex
 from typing import Final
@@ -81,8 +81,7 @@ def view_of(index: Index, revision: Revision) -> Iterator[Index]:
     with closing(apsw.Connection(str(location), flags=apsw.SQLITE_OPEN_READONLY)) as db:
         if not (own := load_state(db)):
             raise DamagedError(f"{location} is empty")
-        location.touch()
-        _drop_old_views(index)
+        _drop_old_views(index, location)
         places = replace(index.places, index=location)
         yield Index(repository, places, db, index.facts, own.revision, Update(), own.degraded)
 
@@ -96,7 +95,7 @@ def _overlaid(index: Index, revision: Revision) -> _Overlaid:
     exclude = load_config(root).exclude
 
     def belongs(path: str) -> bool:
-        is_left_out = lexists(root / disk_name(path)) and not (root / disk_name(path)).is_dir()
+        is_left_out = os.path.lexists(root / disk_name(path)) and not (root / disk_name(path)).is_dir()
         return bool(index.file(path)) or not (is_left_out or (exclude and exclude.verdict(path)))
 
     ids = {path: one.old for path, one in files.items() if one.old and belongs(path)}
@@ -133,10 +132,11 @@ def _build(index: Index, repository: _Overlaid, state: State, swept: Sweep, loca
         _drop(scratch.parent, name)
 
 
-def _drop_old_views(index: Index) -> None:
+def _drop_old_views(index: Index, used: Path) -> None:
     own = index.places.index
     # Another process may be dropping them too.
     with suppress(FileNotFoundError):
+        os.utime(used)
         views = sorted(
             own.parent.glob(f"view-*-{glob.escape(own.name)}"), key=lambda one: -one.stat().st_mtime
         )
