@@ -59,6 +59,8 @@ def mining(root: Path, home: Path) -> str:
 def replay(root: Path, commits: int) -> str:
     counts: Counter[str] = Counter()
     with closing(Worktree(root)) as worktree, worktree.open() as index, history_of(index) as history:
+        if not history.count:
+            return history.seen
         for commit in history.commits(limit=commits):
             history.ignore([commit.id])
             paths = set(history.without_noise(history.name_now(one.path, commit.id) for one in commit.files))

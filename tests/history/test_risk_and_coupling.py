@@ -79,6 +79,17 @@ def test_a_symbol_has_a_history_of_its_own(shop):
     assert "churn" not in total
 
 
+def test_the_file_that_a_symbol_left_is_no_partner(shop):
+    text = (shop.root / "shop/cart.py").read_bytes()
+    shop.git("mv", "shop/cart.py", "shop/base.py")
+    shop.commit("Move")
+    shop.save("shop/cart.py", text.partition(b"\ndef empty")[0])
+    shop.save("shop/base.py", text[text.index(b"def empty") :])
+    shop.commit("Split")
+    partners = shop.ask("coupling", target="total")["partners"]
+    assert [one["path"] for one in partners] == ["shop/export.py", "shop/pay.py"]
+
+
 def test_a_folder_counts_each_commit_once(shop):
     result = shop.ask("risk", target=["shop"])
     assert (result["targets"][0]["target"], result["targets"][0]["commits"]) == ("shop/", 11)

@@ -71,7 +71,8 @@ class Subject:
             try:
                 places = ((one.path, one.first_line, one.last_line, one.name) for one in self.symbols)
                 steps = [step for place in places for step in lineage(self._index, *place)]
-                self._homes = {history.name_now(step.was.partition("::")[0], step.commit) for step in steps}
+                homes = ((step.was.partition("::")[0] or self.path, step.commit) for step in steps)
+                self._homes = {history.name_now(*home) for home in homes}
                 return one_per_commit(history.touches_by({step.commit for step in steps}))
             except GitError as error:
                 self.notes.append(f"Git could not follow {self.name} ({error}), so its whole file counts.")
