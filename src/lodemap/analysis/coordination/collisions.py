@@ -92,6 +92,8 @@ class Assessor:
         self._merge(meeting, base.tip, work.tip)
         if meeting.outcome is Outcome.CLEAN:
             candidate.landed = self._scratch.commit(meeting.tree, [base.tip, work.tip])
+        if self.has_landed(candidate):
+            return
         since = self._footprint(base, start, candidate.paths)
         meeting.hazards = hazards_between(since, candidate.footprint)
         meeting.gaps += since.gaps

@@ -7,7 +7,9 @@ from enum import StrEnum
 from typing import Final
 
 from msgspec import Struct
+from rapidfuzz.distance import Indel
 
+from lodemap.analysis.comparison.changes import Change
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
 from lodemap.model.facts import Use
@@ -22,10 +24,17 @@ class Write(Struct, frozen=True, kw_only=True):
     whole: bool = False
     """It covers all that is inside, and not only the own code of a file or a type."""
     appends: bool = False
+    """As declared."""
+    change: Change | None = None
+    """As observed."""
     breaks: bool = False
     """Its users may have to change too: it is gone, or has another name, place or signature."""
     outcome: str = ""
     """A hash of what it became, if that is known. The same edit on two sides is no hazard."""
+
+    def is_addition(self) -> bool:
+        """This lexes both versions of the file, so it is asked only of what two sides write."""
+        return only_adds(self.change) if self.change else self.appends
 
 
 class Read(Struct, frozen=True, kw_only=True):
@@ -80,6 +89,13 @@ class Hazard(Struct, frozen=True):
     witnesses: list[str]
 
 
+def only_adds(change: Change) -> bool:
+    if not (change.old and change.new and change.kinds == ("body",)):
+        return False
+    old, new = change.old.shape.own, change.new.shape.own
+    return bool(Indel.distance(old, new) == len(new) - len(old))
+
+
 def path_of(region: str) -> str:
     return region.partition("::")[0]
 
@@ -124,7 +140,8 @@ def _written_by_both(one: Footprint, other: Footprint) -> Iterator[tuple[str, Ki
     for region in one.writes.keys() | other.writes.keys():
         ours, theirs = one.write_over(region), other.write_over(region)
         if ours and theirs and not (ours.outcome and ours.outcome == theirs.outcome):
-            yield region, Kind.SHARED_APPEND if ours.appends and theirs.appends else Kind.WRITE_WRITE
+            both_add = ours.is_addition() and theirs.is_addition()
+            yield region, Kind.SHARED_APPEND if both_add else Kind.WRITE_WRITE
 
 
 def _read(writer: Footprint, reader: Footprint) -> list[str]:
@@ -136,7 +153,7 @@ def _read(writer: Footprint, reader: Footprint) -> list[str]:
             continue
         if not read.reader:
             found.add(region)
-        elif write.breaks or not (read.is_hub or (write.appends and write.whole)):
+        elif write.breaks or not (read.is_hub or write.appends):
             found.add(f"{read.reader} uses {region}")
     return sorted(found)
 

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from rapidfuzz.distance import Indel
-
 from lodemap import languages
 from lodemap.analysis.comparison.changes import Change, Comparison, Side
 from lodemap.analysis.coordination.footprints import Footprint, Write, linked_reads
@@ -29,19 +27,12 @@ def observed_footprint(index: Index, name: str, comparison: Comparison) -> Footp
     return footprint
 
 
-def only_adds(change: Change) -> bool:
-    if not (change.old and change.new and change.kinds == ("body",)):
-        return False
-    old, new = change.old.shape.own, change.new.shape.own
-    return bool(Indel.distance(old, new) == len(new) - len(old))
-
-
 def _writes(change: Change) -> Iterator[tuple[str, Write]]:
     """Give both ids of what is renamed or moved, since others still know it by the old one."""
     old, new = change.old, change.new
     write = Write(
         whole=not new,
-        appends=only_adds(change),
+        change=change,
         breaks=not _BREAKING.isdisjoint(change.kinds),
         outcome=f"{new.id} {new.fingerprint.signature} {new.fingerprint.body}" if new else "removed",
     )

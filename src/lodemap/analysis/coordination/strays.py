@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lodemap.analysis.comparison.changes import Change, Side
-from lodemap.analysis.coordination.footprints import Footprint, around
-from lodemap.analysis.coordination.observed import only_adds
+from lodemap.analysis.coordination.footprints import Footprint, around, only_adds
 from lodemap.model.facts import FUNCTION_KINDS, Kind
 from lodemap.model.findings import Evidence, Finding, Severity
 
