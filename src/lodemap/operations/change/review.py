@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Final, Literal
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from lodemap.analysis import served
 from lodemap.analysis.change.delta import Delta, Span
@@ -143,7 +143,7 @@ def review(index: Index, *, span: Span, per_commit: bool = False, include: tuple
         fix_prone=[f"{one.path} ({one.fixes} recent fixes)" for one in past.fix_prone],
         independent=[shared.some_of(group) for group in past.groups],
         reviewers=[f"{one.name} ({one.share:.0%})" for one in past.reviewers],
-        commits=[CommitRow(**asdict(one) | {"id": one.id[:12]}) for one in commit_risks(delta)]
+        commits=[CommitRow(**asdict(replace(one, id=one.id[:12]))) for one in commit_risks(delta)]
         if per_commit
         else [],
         history=past.seen,
