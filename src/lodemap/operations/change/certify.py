@@ -134,7 +134,7 @@ def _opened(opening: Opening, certificate: str) -> Finding:
         subject=opening.subject,
         message=f"{message} The certificate {certificate!r} accepts this." if certificate else message,
         fix="Go through an existing way in, or drop the call.",
-        silence="lodemap certify save",
+        silence="lodemap certify-save",
         severity=Severity.INFO if certificate else surface.severity,
         path=first.owner.path,
         line=first.line,

@@ -28,7 +28,7 @@ def certify_save(index: Index, name: str = "", *, base: str = "") -> Saved:
         base: A git ref. The change starts at its merge base with HEAD. By default HEAD.
 
     Example:
-        lodemap certify save
+        lodemap certify-save
     """
     delta = Delta(index, Span(base=base))
     opened = assess(delta).openings
