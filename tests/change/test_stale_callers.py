@@ -204,6 +204,12 @@ def test_an_updated_call_through_the_class_is_fine(repo):
     assert stale(repo) == ""
 
 
+def test_a_base_from_outside_does_not_hide_a_java_call(repo):
+    repo.write(JAVA).replace(CLASS, "class Cart", "class Cart extends org.lib.Bean")
+    committed(repo, "").replace(CLASS, "log(int a)", "log(int a, int b)")
+    assert stale(repo) == "shop/Gift.java:6 call"
+
+
 def test_a_go_call_may_pass_several_results(repo):
     committed(repo, GO).replace(PKG, "Log(a int)", "Log(a, b int)")
     repo.replace("main.go", "Log(1)", "Log(cart.Pair())")

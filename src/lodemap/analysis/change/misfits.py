@@ -6,6 +6,7 @@ from functools import cache
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lodemap.analysis.change.breaks import Break
 from lodemap.analysis.change.ends import Ends
@@ -14,6 +15,7 @@ from lodemap.analysis.comparison.changes import Side
 from lodemap.analysis.inheritance import Inheritance
 from lodemap.analysis.usage import Usage
 from lodemap.index.records import Link, Symbol
+from lodemap.index.schema import key_of
 from lodemap.index.view import Index
 from lodemap.languages import FAMILIES, STRUCTURAL, language_name
 from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, Parameter, Use
@@ -24,6 +26,7 @@ _ASSESSED: Final = frozenset({"python", "typescript", "go", "java", "csharp", "p
 """In the others a call may leave arguments out, or the defaults are written somewhere else."""
 _EXPLICIT_RECEIVERS: Final = frozenset({"python", "go", "rust"})
 """These can call a method through its type, with the receiver as the first argument."""
+_INHERIT_OVERLOADS: Final = frozenset({"java", "csharp"})
 _PLAIN_DECORATOR: Final = re.compile(r"\b(staticmethod|classmethod|abstractmethod|override|final)$")
 _ARGUMENTS: Final = re.compile(rb"\s*(?:(?:::)?<.*>|\[.*\]|\?\.|!)?\s*\(")
 _CALL_AS_ARGUMENT: Final = re.compile(rb"(?:\[.*\])?\(\s*(?:$|[\w.\[\]*&]+\()")
@@ -49,7 +52,7 @@ def misfits(ends: Ends) -> Iterator[Break]:
         return
     calls = _Calls(ends.after)
     for function in functions:
-        yield from calls.misfits(function)
+        yield from calls.misfits(function, list(_unlinked_calls(ends, function)))
     yield from _overrides(ends, functions)
 
 
@@ -90,6 +93,29 @@ def _has_namesakes(index: Index, symbol: Symbol) -> bool:
     return len(index.symbols("s.scope = ? AND +s.name = ?", symbol.scope, symbol.name)) > 1
 
 
+def _unlinked_calls(ends: Ends, function: _Reshaped) -> Iterator[Link]:
+    """Find the untouched calls that the resolver now takes for an overload of a base from outside."""
+    symbol, after = function.symbol, ends.after
+    if symbol.language not in _INHERIT_OVERLOADS or symbol.kind != Kind.METHOD:
+        return
+    inheritance = Inheritance(after)
+    holders = inheritance.holders(symbol)
+    lineage = [*holders, *(up.symbol for up in inheritance.ancestors(holders))]
+    if not after.references_outside(lineage, Use.EXTEND):
+        return
+    old_lines, new_lines = cache(ends.before.lines), cache(after.lines)
+    for link in ends.before.links_to_keys([key_of(function.old_id)], [Use.CALL]):
+        if not (owner := ends.successor(link.owner)):
+            continue
+        text = old_lines(link.owner.path)[link.line - 1]
+        for line in range(owner.first_line, owner.last_line + 1):
+            # Such a base may indeed have that overload, so the link counts as inferred.
+            if new_lines(owner.path)[line - 1] == text:
+                call = replace(link, owner=owner, line=line, rule=max(link.rule, Rule.ASSIGNED))
+                if not after.links("l.file = ? AND l.line = ? AND l.col = ?", *_site(call)):
+                    yield call
+
+
 class _Calls:
     def __init__(self, index: Index) -> None:
         self._index = index
@@ -97,10 +123,9 @@ class _Calls:
         self._terms = cache(self._read_terms)
         self._lines = cache(lambda path: index.source(path).split(b"\n"))
 
-    def misfits(self, function: _Reshaped) -> Iterator[Break]:
+    def misfits(self, function: _Reshaped, unlinked: list[Link]) -> Iterator[Break]:
         symbol = function.symbol
-        for edge in self._usage.linked_to([symbol], [Use.CALL]):
-            link = edge.link
+        for link in [edge.link for edge in self._usage.linked_to([symbol], [Use.CALL])] + unlinked:
             if link.rule >= Rule.CALLBACK or link.owner.language != symbol.language:
                 continue
             if (labels := self._labels(link, function)) is None:
