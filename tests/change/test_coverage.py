@@ -288,6 +288,14 @@ def test_each_format_is_told_by_content_however_it_was_saved(repo, name):
     assert gaps(repo) == [("A.spare" if name == "JaCoCo" else "spare", "measured")]
 
 
+def test_a_long_signature_does_not_count_as_a_call(repo):
+    repo.save("a.js", b"const spare = (\n  a\n) => {\n  return a;\n};\n")
+    file = {"statementMap": {"0": at(1, 5), "1": at(4, 4)}, "s": {"0": 1, "1": 0}}
+    file |= {"fnMap": {"0": {"decl": at(1, 1), "loc": at(3, 5)}}, "f": {"0": 0}}
+    add(repo, json.dumps({"a.js": file}))
+    assert gaps(repo) == [("spare", "measured")]
+
+
 BAD = {
     **{f"cut {name}": report[:-5] for name, (_, _, report) in FORMATS.items()},
     "cut data": data_file({CART: RUN})[:9000],

@@ -79,6 +79,8 @@ class _Range(Struct):
 
 class _Function(Struct):
     loc: _Range
+    """Its body."""
+    decl: _Range | None = None
 
 
 class _IstanbulFile(Struct, rename={"statements": "statementMap", "functions": "fnMap"}):
@@ -115,7 +117,10 @@ def _istanbul(files: dict[str, _IstanbulFile]) -> Report:
     for path, file in files.items():
         reported = report.files[path]
         statements = _spans(file.statements, file.s)
-        functions = _spans({key: one.loc for key, one in file.functions.items()}, file.f)
+        wholes = {
+            key: _Range((one.decl or one.loc).start, one.loc.end) for key, one in file.functions.items()
+        }
+        functions = _spans(wholes, file.f)
         for first, _, ran in statements:
             reported.mark(first, ran)
         # A line on which no statement starts goes with the innermost statement or function around it.
