@@ -170,7 +170,8 @@ def test_classes(repo):
                 ("src/pay.ts", "card: string", "token: string, sum: number"),
                 ("src/pay.ts", "inner", "other"),
             ],
-            "abstract-added shop.Line.count; removed shop.Cart.sum; removed shop.total; parameter-required shop.charge(sum)",
+            "abstract-added shop.Line.count; removed shop.Cart.sum; removed shop.total; "
+            "parameter-required shop.charge(sum)",
         ),
         (
             '#- package.json\n{"name": "shop", "main": "index.js"}',
@@ -199,7 +200,8 @@ def test_classes(repo):
                 ("add.go", "sku string", "id string, n int"),
                 ("internal/x/x.go", "Gone", "gone"),
             ],
-            "abstract-added example.com/shop.Store.Put; removed example.com/shop.Cart.Drop; parameter-required example.com/shop.Cart.Add(n)",
+            "abstract-added example.com/shop.Store.Put; removed example.com/shop.Cart.Drop; "
+            "parameter-required example.com/shop.Cart.Add(n)",
         ),
         (
             "#- pom.xml\n<project><artifactId>shop</artifactId></project>",

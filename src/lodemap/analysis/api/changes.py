@@ -16,8 +16,9 @@ from lodemap.analysis.api.scope import Scope
 from lodemap.analysis.api.tree import Tree
 from lodemap.analysis.change.delta import Delta
 from lodemap.analysis.comparison.changes import Change, Side
+from lodemap.index.records import Symbol
 from lodemap.index.view import Index
-from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Kind, Use
+from lodemap.model.facts import CLASS_KINDS, FUNCTION_KINDS, Flag, Kind, Use
 from lodemap.model.findings import Evidence, Finding, Severity
 from lodemap.repo.revisions import Uncommitted
 
@@ -34,7 +35,8 @@ _FIXES: Final = {
     Rule.VARIANT_ADDED: "Hold it for a major release, and then mark the enum `#[non_exhaustive]`.",
 }
 _OTHER_NAMES: Final = 3
-_PASSES_ON: Final = re.compile(rb"__all__|import \*| (\w+) as \1\b")
+_EXPLICIT: Final = re.compile(rb" import (\w+) as \1\b")
+_PRIVATE_PATH: Final = re.compile(r"(?:^|/)_(?!_init__)")
 
 
 class LibraryChange(Struct, frozen=True):
@@ -67,13 +69,13 @@ def api_findings(delta: Delta) -> list[Finding]:
 
 
 def surface_change(delta: Delta) -> SurfaceChange:
-    old, new = (Scope(delta.index, tree) for tree in _trees(delta))
     files = [change for change in delta.comparison.files if _may_matter(change)]
     changed = {side.version.path for change in files for side in (change.old, change.new) if side}
+    old, new = (Scope(delta.index, tree, changed) for tree in _trees(delta))
     paths = sorted(
         changed | _passing_on(delta.index, changed) | _heirs(delta) | _packages(new.surface.tree, changed)
     )
-    comparer = Comparer(old.surface, new.surface, changed)
+    comparer = Comparer(old.surface, new.surface, _touched(files))
     found, limits = [], [*old.limits(delta.paths), *new.limits(delta.paths)]
     for library in old.libraries:
         successor = new.successor(library)
@@ -119,17 +121,34 @@ def _may_matter(change: Change) -> bool:
     return _outline(change.old) != _outline(change.new)
 
 
-def _outline(file: Side) -> list[object]:
+def _outline(file: Side) -> dict[str, object]:
     prints = file.version.fingerprints
-    return [
-        (
-            one.id,
+    return {
+        one.id: (
             one.decorators,
+            one.private,
             prints[one.id].signature,
             None if one.kind in FUNCTION_KINDS else prints[one.id].body,
         )
         for one in file.version.declarations.values()
-    ]
+    }
+
+
+def _touched(files: list[Change]) -> set[tuple[str, str]]:
+    """List the declarations that differ, with those around them. A changed import may alter any."""
+    found: set[tuple[str, str]] = set()
+    for change in files:
+        old, new = (_outline(side) if side else {} for side in (change.old, change.new))
+        is_whole = bool(change.kinds)
+        for version in (side.version for side in (change.old, change.new) if side):
+            declarations = version.declarations
+            for name in declarations:
+                if is_whole or old.get(name) != new.get(name):
+                    around = name
+                    while around in declarations and (version.path, around) not in found:
+                        found.add((version.path, around))
+                        around = declarations[around].parent
+    return found
 
 
 def _packages(tree: Tree, changed: set[str]) -> set[str]:
@@ -142,16 +161,30 @@ def _passing_on(index: Index, changed: set[str]) -> set[str]:
     """Find the Python modules that may offer, under names of their own, what these files declare."""
     pending = {path for path in changed if family_of(path) == "python"}
     found = {f"{folder}/__init__.py" for path in pending for folder in _folders(path)}
+    seen = set(pending)
     while pending:
-        symbols = [symbol for path in pending for symbol in index.symbols_in(path)[:1]]
-        links = [link for link in index.links_to(symbols, [Use.IMPORT]) if not link.owner.number]
-        pending = {path for path in {link.owner.path for link in links} - found if _passes_on(index, path)}
-        found |= pending
+        modules = [symbol for path in pending if (symbol := index.symbol(path))]
+        importers = {
+            link.owner.path for link in index.links_to(modules, [Use.IMPORT]) if not link.owner.number
+        }
+        passing = {path for path in importers - seen if _passes_on(index, path)}
+        seen |= importers
+        found |= passing
+        # A public module tells of the change itself. Those that import from it would only repeat that.
+        pending = set(filter(_PRIVATE_PATH.search, passing))
     return found
 
 
 def _passes_on(index: Index, path: str) -> bool:
-    return posixpath.basename(path).startswith("_") or bool(_PASSES_ON.search(index.source(path)))
+    if posixpath.basename(path).startswith("_"):
+        return True
+    source = index.source(path)
+    return b"__all__" in source or b"import *" in source or bool(_EXPLICIT.search(source))
+
+
+def _may_be_hidden(index: Index, symbol: Symbol) -> bool:
+    """What a public type loses is told of that type, and its heirs would only repeat it."""
+    return symbol.private or bool(_PRIVATE_PATH.search(symbol.path) or index.flags(symbol) & Flag.NO_WILDCARD)
 
 
 def _folders(path: str) -> Iterator[str]:
@@ -169,13 +202,12 @@ def _heirs(delta: Delta) -> set[str]:
     ids |= {successors[one.old.parent].id for one in changes if one.old and one.old.parent in successors}
     pending = [symbol for symbol in map(index.symbol, ids) if symbol and symbol.kind in CLASS_KINDS]
     seen, found = {symbol.key for symbol in pending}, set()
-    while pending:
+    while pending := [symbol for symbol in pending if _may_be_hidden(index, symbol)]:
         heirs = {link.owner.key: link.owner for link in index.links_to(pending, [Use.EXTEND])}
         found |= {heir.path for heir in heirs.values()}
         heirs = {key: heir for key, heir in heirs.items() if key not in seen and heir.kind != Kind.MODULE}
         seen |= heirs.keys()
-        # What a public heir loses is told of it, and its own heirs would only repeat that.
-        pending = [heir for heir in heirs.values() if heir.private or "/_" in heir.path]
+        pending = list(heirs.values())
     return found
 
 

@@ -31,8 +31,10 @@ class Observed(NamedTuple):
 
 
 class Comparer:
-    def __init__(self, old: Surface, new: Surface, changed: set[str]) -> None:
-        self._old, self._new, self._changed = old, new, changed
+    def __init__(self, old: Surface, new: Surface, touched: set[tuple[str, str]]) -> None:
+        self._old, self._new = old, new
+        self._touched = touched
+        """The paths and local ids of the declarations that may differ."""
         self._around: list[tuple[str, str]] = []
 
     def roots(self, old: Items, new: Items) -> Iterator[Observed]:
@@ -73,8 +75,11 @@ class Comparer:
         ):
             return False
         classes = [*self._old.ancestors(old), *self._new.ancestors(new)]
-        paths = {*(part.path for part in (*old.parts, *new.parts)), *(cls.unit.path for cls in classes)}
-        return self._changed.isdisjoint(paths) and not any(is_shared(cls.definition.opens) for cls in classes)
+        entities = [*(part.entity for part in (*old.parts, *new.parts)), *classes]
+        is_spread = any(is_shared(cls.definition.opens) for cls in classes)
+        return not is_spread and self._touched.isdisjoint(
+            (one.unit.path, one.definition.id) for one in entities
+        )
 
     def _members(self, name: str, old: Item, new: Item) -> Iterator[Observed]:
         before, after = self._old.members(old), self._new.members(new)
@@ -210,6 +215,8 @@ class Comparer:
             return True
         if owner.kind not in (Kind.INTERFACE, Kind.TYPE) or part.is_static:
             return False
+        if member.family == "php":
+            return member.kind == Kind.METHOD
         if member.family == "csharp":
             text = surface.tree.source(part.path)[declaration.start : declaration.end]
             return not re.search(rb"=>|\)\s*\{|\bget\s*\{", text)

@@ -1,7 +1,7 @@
 """The libraries of one revision, the files that are theirs, and what is left out."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Final
 
@@ -24,8 +24,8 @@ class _Settings(Struct, frozen=True):
 
 
 class Scope:
-    def __init__(self, index: Index, tree: Tree) -> None:
-        self.surface = Surface(tree)
+    def __init__(self, index: Index, tree: Tree, changed: Container[str] = ()) -> None:
+        self.surface = Surface(tree, changed)
         projects = projects_of(tree)
         self.libraries, self.unreadable, self._projects = (
             projects.libraries,

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from typing import Final
 
@@ -28,7 +28,9 @@ Items = dict[str, Item]
 
 
 class Surface:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, changed: Container[str]) -> None:
+        self._changed = changed
+        self._own: dict[Entity, Items] = {}
         self.tree = tree
         self.world = World(tree)
         self._resolver = Resolver(self.world)
@@ -45,7 +47,9 @@ class Surface:
                 inner = self.parts(part.entity.unit.entities)
                 found |= _grouped(one for one in inner if one.declaration.parent == definition.id)
         for cls in reversed(self.ancestors(item)):
-            own = _grouped(self.parts(self._inside(cls)))
+            if cls not in self._own:
+                self._own[cls] = _grouped(self.parts(self._inside(cls)))
+            own = dict(self._own[cls])
             is_own = cls.definition.kind == Kind.EXTENSION or any(cls is one.entity for one in item.parts)
             if not is_own and item.family in ("java", "csharp"):
                 own.pop(CONSTRUCTOR, None)
@@ -140,7 +144,8 @@ class Surface:
         for entity in imports:
             if entity.definition.name == WILDCARD:
                 found |= self._starred(entity, entity in passed_on)
-        for entity in imports:
+        # Only in a changed file can a public name have become a plain import.
+        for entity in imports if unit.path in self._changed else passed_on:
             name = entity.definition.name
             if name != WILDCARD and not name.startswith("<") and not _is_itself(entity):
                 target = self._resolver.members.of(Found((module,)), name, Space.ANY, unit.language)
