@@ -25,7 +25,7 @@ _WORD: Final = re.compile(r"\w+")
 _MESSAGE: Final = 0.6
 _EDITED_WORDS: Final = 0.5
 _FURTHER_SIGNS: Final = 0.25
-_HALF_AGE: Final = 100
+_HALF_AGE: Final = 40
 """A commit with this many after it counts half."""
 _WEAKEST: Final = 0.2
 """As a share of the best."""
