@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from lodemap.analysis.api.baseline import accepted_in
 from lodemap.analysis.api.comparing import Comparer, Observed
-from lodemap.analysis.api.items import family_of
+from lodemap.analysis.api.items import PRIVATE_PATH, family_of
 from lodemap.analysis.api.libraries import Library, is_manifest
 from lodemap.analysis.api.rules import Rule
 from lodemap.analysis.api.scope import Scope
@@ -36,7 +36,6 @@ _FIXES: Final = {
 }
 _OTHER_NAMES: Final = 3
 _EXPLICIT: Final = re.compile(rb" import (\w+) as \1\b")
-_PRIVATE_PATH: Final = re.compile(r"(?:^|/)_(?!_init__)")
 
 
 class LibraryChange(Struct, frozen=True):
@@ -171,7 +170,7 @@ def _passing_on(index: Index, changed: set[str]) -> set[str]:
         seen |= importers
         found |= passing
         # A public module tells of the change itself. Those that import from it would only repeat that.
-        pending = set(filter(_PRIVATE_PATH.search, passing))
+        pending = set(filter(PRIVATE_PATH.search, passing))
     return found
 
 
@@ -184,7 +183,7 @@ def _passes_on(index: Index, path: str) -> bool:
 
 def _may_be_hidden(index: Index, symbol: Symbol) -> bool:
     """What a public type loses is told of that type, and its heirs would only repeat it."""
-    return symbol.private or bool(_PRIVATE_PATH.search(symbol.path) or index.flags(symbol) & Flag.NO_WILDCARD)
+    return symbol.private or bool(PRIVATE_PATH.search(symbol.path) or index.flags(symbol) & Flag.NO_WILDCARD)
 
 
 def _folders(path: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
-from lodemap.analysis.api.items import Item, Part
+from lodemap.analysis.api.items import PRIVATE_PATH, Item, Part
 from lodemap.analysis.api.rules import Difference, Rule
 from lodemap.analysis.api.signatures import (
     Parameter,
@@ -75,6 +75,13 @@ class Comparer:
         ):
             return False
         classes = [*self._old.ancestors(old), *self._new.ancestors(new)]
+        if old.family == "python":
+            # A public base tells of its own changes.
+            classes = [
+                cls
+                for cls in classes
+                if cls.definition.flags & Flag.NO_WILDCARD or PRIVATE_PATH.search(cls.unit.path)
+            ]
         entities = [*(part.entity for part in (*old.parts, *new.parts)), *classes]
         is_spread = any(is_shared(cls.definition.opens) for cls in classes)
         return not is_spread and self._touched.isdisjoint(

@@ -10,6 +10,8 @@ from lodemap.link.world import Entity
 from lodemap.model.facts import FUNCTION_KINDS, Declaration, Flag, Kind
 from lodemap.model.language import Module
 
+PRIVATE_PATH: Final = re.compile(r"(?:^|/)_(?!_init__)")
+
 
 def family_of(path: str) -> str:
     return languages.FAMILIES.get(languages.language_name(path), "")
