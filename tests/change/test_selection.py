@@ -330,3 +330,8 @@ def test_bad_questions_get_clear_answers(shop):
         shop.ask("tests", target=["net"], base="HEAD")
     with pytest.raises(UsageError, match="nowhere"):
         shop.ask("tests", base="nowhere")
+
+
+def test_a_test_whose_imports_all_lead_elsewhere_is_not_ruled_out(shop):
+    shop.save("tests/test_installed.py", b"import shop_alias\ndef test_it():\n    shop_alias.go()\n")
+    assert "tests/test_installed.py" in paths(shop.ask("tests", target=["net"]), "possible")

@@ -26,6 +26,7 @@ _USING: Final = f"""SELECT value FROM json_each(?) AS candidate WHERE EXISTS (SE
     CROSS JOIN symbols s ON s.key = l.target WHERE l.file = candidate.value AND +s.file {IN_LIST})"""
 _BASES: Final = f"""SELECT DISTINCT s.file FROM links l CROSS JOIN symbols s ON s.key = l.target
     WHERE l.file {IN_LIST} AND l.use = {USES.index(Use.EXTEND)} AND s.kind = 'interface'"""
+_IMPORTING: Final = f"SELECT DISTINCT file FROM links WHERE file {IN_LIST} AND use = {USES.index(Use.IMPORT)}"
 _WIDE_LEVEL: Final = 25
 """From this many files on, it is cheaper to ask each other file for one link into them than to list all."""
 
@@ -75,6 +76,14 @@ class Bounds:
         found = (search_store.files_with(suite.index.db, whole_term(word)) for word in _LOADERS.split())
         code = set[int]().union(*found) & suite.languages.keys()
         return {file for file in code if suite.package_of(suite.paths[file]) in packages}
+
+    def unlinked(self, tests: set[int], files: Iterable[int]) -> set[int]:
+        """Keep the tests, in the packages of these files, that import only what has no known source."""
+        suite = self._suite
+        packages = {suite.package_of(suite.paths[file]) for file in files if file in self._product}
+        near = {file for file in tests if suite.package_of(suite.paths[file]) in packages}
+        apart = near - self._product - self._using(near, self._product)
+        return {file for (file,) in suite.index.rows(_IMPORTING, listed(apart))}
 
     def behind_interfaces(self, files: Iterable[int]) -> set[int]:
         """Find the interfaces that the files implement. A container may hand their users the files' types."""

@@ -215,6 +215,7 @@ class _Choice:
         linked = bounds.users(files | bounds.behind_interfaces(files))
         hidden = linked if tests <= linked else bounds.users(bounds.loaders(files), linked)
         reasons = dict.fromkeys(tests & hidden, "may load it by name, or run it as a program")
+        reasons |= dict.fromkeys(bounds.unlinked(tests - hidden, files), "has no known link to the product")
         return reasons | dict.fromkeys(tests & linked, "depends on its file")
 
     def _add_users(self) -> None:
