@@ -46,7 +46,6 @@ def _finding(group: list[Break], lines: list[str]) -> Finding:
         subject=f"{first.owner.id} -> {first.target}",
         message=first.problem,
         fix=first.fix,
-        silence=f"Set the policy for {first.code} in .lodemap/config.toml.",
         severity=Severity.ERROR if any(one.is_sure for one in group) else Severity.WARNING,
         path=path,
         line=first.line,

@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec import structs
 
-from lodemap.analysis.inconsistencies.report import SILENCE, Report
+from lodemap.analysis.inconsistencies.report import Report
 from lodemap.frameworks.inventory import wiring_of
 from lodemap.frameworks.routes.clients import Request, hits, own_path, requests_of
 from lodemap.frameworks.routes.urls import matches, shown
@@ -87,7 +87,6 @@ def _finding(request: Request, path: str, nearest: Route) -> Finding:
         subject=f"{request.within} {asked}",
         message=f"No route takes the method of {asked}." if is_served else f"No route serves {asked}.",
         fix=f"Change the request or add the route. The nearest is {offered}.",
-        silence=SILENCE,
         path=request.path,
         line=request.line,
         evidence=(Evidence(offered, nearest.path, nearest.line),),

@@ -6,7 +6,7 @@ from typing import Final
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from lodemap.analysis.inconsistencies.report import SILENCE, Report
+from lodemap.analysis.inconsistencies.report import Report
 from lodemap.analysis.search.text import occurrences
 from lodemap.frameworks.environment import Declaration, Environment, Read, environment_of
 from lodemap.index.schema import BASE_NAME
@@ -98,7 +98,6 @@ def _undeclared(
             subject=read.name,
             message=f"{read.name} is read but declared nowhere, while {len(declared)} other variables are.",
             fix=f"Declare it where the others are, such as in {home.path}.",
-            silence=SILENCE,
             severity=Severity.WARNING if read.required else Severity.INFO,
             path=read.path,
             line=read.line,
@@ -128,7 +127,6 @@ def _unread(index: Index, found: Environment, unread: dict[str, Declaration]) ->
                     subject=name,
                     message=f"{name} is declared, but nothing here names it.",
                     fix="Remove it, unless a library reads it by itself.",
-                    silence=SILENCE,
                     severity=Severity.INFO,
                     path=one.path,
                     line=one.line,
@@ -143,7 +141,6 @@ def _misspelled(read: Read, declaration: Declaration) -> Finding:
         subject=read.name,
         message=f"{read.name} is read but not declared, and {declaration.name} is declared but not read.",
         fix="Spell both the same.",
-        silence=SILENCE,
         path=read.path,
         line=read.line,
         evidence=(Evidence(declaration.name, declaration.path, declaration.line),),

@@ -7,7 +7,7 @@ from typing import Final
 from lodemap.analysis.inconsistencies.citations import HISTORY, Citation, Cited, citations
 from lodemap.analysis.inconsistencies.cited_names import Names
 from lodemap.analysis.inconsistencies.cited_paths import Paths
-from lodemap.analysis.inconsistencies.report import SILENCE, Report
+from lodemap.analysis.inconsistencies.report import Report
 from lodemap.frameworks.values import Values
 from lodemap.index.view import Index
 from lodemap.model.files import Role
@@ -45,7 +45,6 @@ def _finding(code: str, citation: Citation, why: str) -> Finding:
         subject=f"{citation.path} {citation.text}",
         message=f"It names {citation.text}, {why}.",
         fix="Name what took its place, or remove the mention.",
-        silence=SILENCE,
         path=citation.path,
         line=citation.line,
     )

@@ -8,7 +8,7 @@ from typing import Final
 
 from msgspec import Struct
 
-from lodemap.analysis.inconsistencies.report import SILENCE, Report
+from lodemap.analysis.inconsistencies.report import Report
 from lodemap.frameworks.values import Values
 from lodemap.index.records import Symbol
 from lodemap.index.view import Index
@@ -162,7 +162,6 @@ def _compared(first: _Enum, second: _Enum) -> list[Finding]:
         subject=f"{first.symbol.id} {second.symbol.id}",
         message=f"Two enums called {first.symbol.name} differ: {'; '.join(differences)}.",
         fix="Give both the same members, or derive one from the other.",
-        silence=SILENCE,
         path=first.symbol.path,
         line=first.symbol.line,
         evidence=(

@@ -1,12 +1,9 @@
 """What each check gives."""
 
-from typing import Final
 
 from msgspec import Struct
 
 from lodemap.model.findings import Finding
-
-SILENCE: Final = "Nothing is needed if that is meant: this finding fails no command."
 
 
 class Report(Struct, frozen=True):

@@ -94,7 +94,6 @@ def _finding(kind: str, one: Table, other: Table, column: Column | None, ours: s
         subject=f"{name} ({one.source}, {other.source})",
         message=f"{name}: the {one.source} {ours}, and the {other.source} {theirs}.",
         fix="Add or run a migration, or change the model.",
-        silence="Make the sources agree.",
         path=place.path,
         line=place.line,
         evidence=(Evidence(f"the {other.source}", other.path, other.line),),

@@ -48,7 +48,6 @@ def _broken_syntax(checked: Checked) -> Iterator[Finding]:
                 subject=change.new.id,
                 message="The parser cannot read all of this file, so the other checks may miss things in it.",
                 fix="Mend the syntax, or finish the merge.",
-                silence="If the syntax is only newer than the parser, accept this id under [enforce].",
                 path=change.new.id,
             )
 

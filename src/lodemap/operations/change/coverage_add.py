@@ -37,7 +37,7 @@ def coverage_add(
         forget: Drop all earlier coverage.
 
     Example:
-        lodemap coverage add --forget
+        lodemap coverage add lcov.info
     """
     if not (file or forget):
         raise UsageError("file: expected the path of a report, as in `lodemap coverage add .coverage`")
