@@ -29,7 +29,8 @@ def test_an_operation_is_documented_and_its_examples_answer(name, cli, shop):
     def prepare():
         Repo(shop).save("lcov.info", b"SF:shop/cart.py\nDA:1,1\nend_of_record\n")
         if name == "import_scip":
-            shutil.copytree(Path(__file__).parents[1] / "index/scip", shop, dirs_exist_ok=True)
+            shutil.copytree(Path(__file__).parents[1] / "index/scip/shop", shop, dirs_exist_ok=True)
+            shutil.copy(Path(__file__).parents[1] / "index/scip/shop.scip", shop)
         if name.startswith("decision_"):
             Repo(shop).save(".lodemap/decisions/3f9a1c2e.md", b"# Keep prices in cents\n")
         if name.startswith("memory_"):

@@ -27,7 +27,7 @@ def import_scip(index: Index, file: str = "", *, forget: bool = False) -> Import
         forget: Drop all earlier imports.
 
     Example:
-        lodemap import-scip index.scip
+        lodemap import-scip shop.scip
     """
     if not (file or forget):
         raise UsageError("file: expected the path of a SCIP index, as in `lodemap import-scip index.scip`")

@@ -14,7 +14,7 @@ from lodemap.frameworks.usage.sql import LONGEST
 from lodemap.frameworks.usage.statements import Touch, read_statement
 from lodemap.index.view import Index
 from lodemap.model.errors import UsageError
-from lodemap.operations import registry
+from lodemap.operations.registry import Effect, operation
 from lodemap.operations.rows import Answer, Row
 
 _LIKENESS: Final = 0.55
@@ -60,7 +60,7 @@ class _Report(Struct):
     fails: bool = False
 
 
-@registry.operation(registry.Effect.READ)
+@operation(Effect.READ)
 def write_check(
     index: Index,
     table: str = "",
