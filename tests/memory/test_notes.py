@@ -344,6 +344,7 @@ RANDOM = "q7Zr2LmX9vB4tK1wYp8NcD3sHf6Ja0Ue5GiO"
         ("-----BEGIN RSA " + "PRIVATE KEY-----\n" + RANDOM, "private key"),
         ("postgres://app:" + "s3cretpw@db/shop", "URL"),
         ("Authorization: Bearer " + RANDOM, "header"),
+        ("curl -u admin:" + "hunter2x localhost/health", "password"),
         ("DB_PASSWORD=" + "hunter2x", "password"),
         (f'"api_key": "{RANDOM}"', "key or token"),
     ],
@@ -361,6 +362,7 @@ def test_credentials_are_refused_and_not_repeated(shop, text, kind):
     [
         "The password is hashed with bcrypt; token: short-lived-and-signed.",
         "Set API_KEY=<redacted> or password=${DB_PASSWORD} in postgres://app:password@db/shop.",
+        "Run docker with -u 1000:1000, and give --password $DB_PASSWORD.",
         "secret = settings.SECRET_KEY_V2 and token = make_token(user_id2)",
         "Fixed in 3f9c01d27ab43f9c01d27ab43f9c01d27ab43f9c. See task-runner-configuration-for-workers.",
     ],

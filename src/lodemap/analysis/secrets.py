@@ -22,6 +22,9 @@ _BY_SHAPE: Final = {
     "a JSON web token": r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.(?P<value>[\w-]{8,})",
 }
 _IN_URL: Final = re.compile(r"://[^\s/:@]{0,100}:(?P<value>[^\s/@]{3,200})@[\w\[]")
+_IN_COMMAND: Final = re.compile(
+    r"""(?:--password[ =]|(?:-u|--user) +["']?[\w.@-]{1,100}:)["']?(?P<value>[^\s"'`]{6,200})"""
+)
 _IN_HEADER: Final = re.compile(r"\b(?:Bearer|Basic) +(?P<value>[\w.~+/=-]{16,})", re.IGNORECASE)
 _ASSIGNED: Final = re.compile(
     r"(?:(?P<password>pass(?:word|wd|phrase)|pwd|_pass)|secret|token"
@@ -62,6 +65,7 @@ def _suspects(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     yield from (
         ("an authorization header", one) for one in _IN_HEADER.finditer(text) if _is_random(one["value"])
     )
+    yield from (("a password", one) for one in _IN_COMMAND.finditer(text) if _is_mixed(one["value"]))
     for found in _ASSIGNED.finditer(text):
         value = found["value"].rstrip(".:)")
         if _CODE.fullmatch(value) or _PLACE.fullmatch(value):
