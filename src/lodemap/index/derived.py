@@ -55,27 +55,23 @@ def traced(index: Index, compute: Callable[[Index], _Result], shape: type[_Resul
     outer, db.exec_trace = db.exec_trace, None
     try:
         stamp, code = _stamp(index, compute), _code(compute)
-        trace = _load(index, f"{name} trace", _Trace)
+        checked_at, trace = _load(index, f"{name} trace", _Trace) or (b"", _Trace([], b""))
         known = _load(index, name, shape)
-        is_pair = trace and known and known[0] == trace[1].answers
-        if (
-            trace
-            and known
-            and is_pair
-            and (trace[0] == stamp or _answers(db, code, trace[1].queries) == known[0])
-        ):
-            queries, answers, result = trace[1].queries, known[0], known[1]
+        answers = trace.answers if checked_at == stamp else _answers(db, code, trace.queries)
+        is_current = known is not None and known[0] == trace.answers == answers
+        if known and is_current:
+            result = known[1]
         else:
             recorded: dict[_Query, None] = {}
             db.exec_trace = lambda _, sql, values: recorded.setdefault((sql, tuple(values or ()))) or True
             result = compute(index.unread())
-            db.exec_trace, queries = None, list(recorded)
-            answers = _answers(db, code, queries)
-            _keep(index, name, answers, result)
-        if not trace or (trace[0], trace[1].answers) != (stamp, answers):
-            _keep(index, f"{name} trace", stamp, _Trace(queries, answers))
+            db.exec_trace = None
+            trace = _Trace(list(recorded), _answers(db, code, list(recorded)))
+            _keep(index, name, trace.answers, result)
+        if checked_at != stamp or not is_current:
+            _keep(index, f"{name} trace", stamp, trace)
         if outer:
-            for sql, values in queries:
+            for sql, values in trace.queries:
                 outer(db.cursor(), sql, values)
         return result
     finally:
@@ -84,8 +80,10 @@ def traced(index: Index, compute: Callable[[Index], _Result], shape: type[_Resul
 
 def _answers(db: apsw.Connection, code: int, queries: list[_Query]) -> bytes:
     digest = blake2b(msgpack.encode(code), digest_size=16)
-    for sql, values in queries:
-        digest.update(msgpack.encode(db.execute(sql, values).fetchall()))
+    # The queries of another version may not fit these tables.
+    with suppress(apsw.SQLError):
+        for sql, values in queries:
+            digest.update(msgpack.encode(db.execute(sql, values).fetchall()))
     return digest.digest()
 
 
