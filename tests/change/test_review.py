@@ -218,3 +218,18 @@ def test_a_gating_obligation_blocks_the_change(shop):
     shop.write("#- src/a.py\nx = 1\n#- CHANGES.md\nA.\n")
     assert codes(shop.ask("enforce"), "blocking") == ["obligation-unmet"]
     assert "make docs" in (text := shop.run("obligations")) and "due for review" in text
+
+
+def test_what_is_staged_can_be_compared_with_the_working_tree(shop):
+    shop.replace("pay.py", "total(items)", "total(items) + 1")
+    shop.git("add", "pay.py")
+    break_total(shop)
+    text = shop.run("diff", "--unstaged")
+    assert "staged to working tree" in text and "stale-call" in text
+    assert "checkout" not in str(shop.ask("diff", unstaged=True)["symbols"])
+
+
+def test_a_minimum_of_coverage_is_not_met_by_having_none(shop):
+    configure(shop, "[coverage]\nmin = 80\n")
+    shop.replace("cart.py", "sum(items)", "round(sum(items))")
+    assert codes(shop.ask("enforce"), "blocking") == ["coverage-below-minimum"]

@@ -104,7 +104,7 @@ def surface_change(delta: Delta) -> SurfaceChange:
 
 def _trees(delta: Delta) -> tuple[Tree, Tree]:
     if delta.head is not Uncommitted.WORKING_TREE:
-        return Tree.at(delta.index, delta.base), Tree.at(delta.index, delta.head)
+        return Tree.at(delta.index, delta.start), Tree.at(delta.index, delta.head)
     files = delta.comparison.files
     paths = (change.new.version.path for change in files if change.new)
     return Tree.with_sides(delta.index, paths, (one.old for one in files if one.old)), Tree(delta.index, {})

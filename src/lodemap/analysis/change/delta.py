@@ -31,7 +31,9 @@ class Span(Struct, frozen=True, kw_only=True):
 class Delta:
     """Each part is computed at first use, so that the checks of one review share the work."""
 
-    def __init__(self, index: Index, span: Span) -> None:
+    def __init__(self, index: Index, span: Span, *, unstaged: bool = False) -> None:
+        if unstaged and span != Span():
+            raise UsageError("unstaged: it is a change of its own, and takes no `base`, `head` or `staged`")
         if span.head and span.staged:
             raise UsageError("staged: what is staged is the head, so it cannot be given with `head`")
         self.index = index
@@ -41,12 +43,14 @@ class Delta:
         uncommitted = Uncommitted.STAGED if span.staged else Uncommitted.WORKING_TREE
         self.head: Revision = resolve(repository, span.head or uncommitted)
         """A commit's id, or what is not committed."""
-        self.base = self._start(span)
+        self.base = self._merge_base(span)
         """A commit's id. Before the first commit, that of the empty tree."""
-        end = span.head or uncommitted.value
-        self.label = f"{span.base or 'HEAD'} ({self.base[:10]}) to {end}"
+        self.start: Revision = Uncommitted.STAGED if unstaged else self.base
+        """What the head is compared with."""
+        start = "staged" if unstaged else f"{span.base or 'HEAD'} ({self.base[:10]})"
+        self.label = f"{start} to {span.head or uncommitted.value}"
 
-    def _start(self, span: Span) -> str:
+    def _merge_base(self, span: Span) -> str:
         repository = self.index.repository
         base = str(resolve(repository, span.base or "HEAD"))
         tip = self.head if isinstance(self.head, str) else str(resolve(repository, "HEAD"))
@@ -59,7 +63,7 @@ class Delta:
 
     @cached_property
     def comparison(self) -> Comparison:
-        return compare_resolved(self.index, self.base, self.head)
+        return compare_resolved(self.index, self.start, self.head)
 
     @cached_property
     def paths(self) -> list[str]:

@@ -25,7 +25,7 @@ class Ends:
 
     @cached_property
     def before(self) -> Index:
-        return self._opened.enter_context(view_of(self.delta.index, self.delta.base))
+        return self._opened.enter_context(view_of(self.delta.index, self.delta.start))
 
     @cached_property
     def after(self) -> Index:

@@ -76,8 +76,9 @@ class PatchCoverage:
 
 
 def patch_coverage(delta: Delta) -> PatchCoverage | None:
-    """Return None at once if no coverage is stored."""
-    return judge(delta) if Store(delta.index).exists() else None
+    """Return None at once if no coverage is stored, unless a minimum is set, which must not pass unseen."""
+    is_wanted = Store(delta.index).exists() or Settings(delta.index.repository.root).minimum
+    return judge(delta) if is_wanted else None
 
 
 def judge(delta: Delta, minimum: float | None = None) -> PatchCoverage:

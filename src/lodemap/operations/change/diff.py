@@ -44,13 +44,16 @@ class Diff(Answer, frozen=True, kw_only=True):
 
 
 @operation(Effect.READ)
-def diff(index: Index, *, span: Span) -> Diff:
+def diff(index: Index, *, span: Span, unstaged: bool = False) -> Diff:
     """Show which symbols, signatures and calls a change touches, and the callers that no longer fit.
+
+    Args:
+        unstaged: Compare what is staged with the working tree.
 
     Example:
         lodemap diff
     """
-    delta = Delta(index, span)
+    delta = Delta(index, span, unstaged=unstaged)
     with Ends(delta) as ends:
         stale = stale_between(ends)
         added, dropped = changed_calls(ends)
