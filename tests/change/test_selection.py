@@ -1,4 +1,6 @@
 import shlex
+import subprocess
+import sys
 
 import pytest
 
@@ -335,3 +337,24 @@ def test_bad_questions_get_clear_answers(shop):
 def test_a_test_whose_imports_all_lead_elsewhere_is_not_ruled_out(shop):
     shop.save("tests/test_installed.py", b"import shop_alias\ndef test_it():\n    shop_alias.go()\n")
     assert "tests/test_installed.py" in paths(shop.ask("tests", target=["net"]), "possible")
+
+
+def test_coverage_by_test_leaves_out_those_that_never_ran_the_code(shop):
+    ran = {"direct.py::test_doubles": 3, "basket.py::test_sum": 3, "other.py::test_adds": 5}
+    records = [
+        f"TN:tests/test_{test}\nSF:shop/prices.py\nDA:{line},1\nend_of_record\n" for test, line in ran.items()
+    ]
+    assert "tests/test_other.py" in paths(shop.ask("tests", target=["net"]))
+    shop.save("lcov.info", "".join(records).encode())
+    shop.ask("coverage_add", "lcov.info")
+    assert sorted(paths(shop.ask("tests", target=["net"]))) == [
+        "tests/test_basket.py",
+        "tests/test_direct.py",
+    ]
+
+
+def test_the_printed_command_runs_the_tests_that_a_change_breaks(shop):
+    shop.replace("shop/prices.py", "amount * RATE", "amount * RATE * 2")
+    [command] = shop.ask("tests")["commands"]
+    done = subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=shop.root, capture_output=True)
+    assert b"1 failed, 1 passed" in done.stdout
