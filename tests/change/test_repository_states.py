@@ -119,3 +119,13 @@ def test_an_unknown_ref_is_refused_and_nothing_becomes_an_option(repo, word):
         reply = repo.run(*f"{start}{word}".split())
         assert f"knows no commit {word!r}" in reply or start in WITH_PATH, reply
     assert not repo.git("status", "--porcelain")
+
+
+def test_a_working_tree_with_unresolved_conflicts_is_never_called_clean(repo):
+    def outcome():
+        return {row["name"]: row["merge"] for row in repo.ask("conflicts")["changes"]}["working tree"]
+
+    merging(repo.write(SHOP))
+    assert outcome() == "not assessed"
+    repo.write(SHOP).git("add", "cart.py")
+    assert outcome() == "clean"

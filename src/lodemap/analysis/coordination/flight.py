@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lodemap.model.errors import SkippedError
 from lodemap.repo.git import GitError, commit_of
-from lodemap.repo.merging.branches import current_branch, unmerged_branches
+from lodemap.repo.merging.branches import current_branch, has_conflict_markers, unmerged_branches
 from lodemap.repo.merging.pull_requests import PullRequest, open_pull_requests, patch_of
 from lodemap.repo.merging.scratch import Scratch
 from lodemap.repo.repository import Repository
@@ -46,6 +46,9 @@ def _checked_out(repository: Repository, scratch: Scratch, tips: dict[str, str])
         return [Work(WORKING_TREE, "uncommitted", "", "its branch has no commit yet")]
     branch = current_branch(repository.root)
     try:
+        # Conflict markers would merge like any other text, and pass for clean.
+        if has_conflict_markers(repository.root):
+            return [Work(WORKING_TREE, "uncommitted", "", "it has unresolved conflicts")]
         tip = scratch.commit_working_tree(head)
     except (GitError, SkippedError) as error:
         return [Work(WORKING_TREE, "uncommitted", "", str(error))]

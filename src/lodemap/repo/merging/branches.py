@@ -30,3 +30,12 @@ def trunk(root: Path) -> str:
 
 def _text(root: Path, *arguments: str) -> str:
     return stored_name(run_git(root, *arguments, ok=(0, 1)).decode(errors="surrogateescape")).rstrip("\n")
+
+
+def has_conflict_markers(root: Path) -> bool:
+    """Tell whether a file at which a merge, rebase or the like has stopped still holds its markers."""
+    entries = run_git(root, "ls-files", "--unmerged", "-z").split(b"\0")
+    if not (unmerged := {entry.partition(b"\t")[2] for entry in entries if entry}):
+        return False
+    marked = run_git(root, "grep", "--no-textconv", "--no-color", "-lzE", "^<{7,} ", ok=(0, 1))
+    return not unmerged.isdisjoint(marked.split(b"\0"))
