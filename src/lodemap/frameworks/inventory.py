@@ -101,6 +101,9 @@ def _found(index: Index, package: str, modules: tuple[str, ...], found: _Found) 
                 find(code, found)
             except RecursionError:
                 found.gaps.append(Gap("", 0, f"{name} code is nested too deeply"))
+            except Exception as error:  # noqa: BLE001
+                # Odd code for one framework must not cost the answer all the others.
+                found.gaps.append(Gap("", 0, f"a fault in lodemap left {name} partly unread: {error!r}"))
         found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     found.gaps[:] = dict.fromkeys(found.gaps)
     return found

@@ -63,6 +63,19 @@ class _Flask:
         for call in calls:
             if call.text in ("Flask", "Blueprint") and self._is(call, *_OWNERS):
                 self._static(call)
+            elif self._is_on_unknown_app(call):
+                self.found.gaps.append(gap_at(call, "the app is a parameter whose value is not known"))
+        for owner in dict.fromkeys(owner for _, owner in owned):
+            self._inherited_static(owner)
+
+    def _is_on_unknown_app(self, call: Node) -> bool:
+        is_decorator = call.text in _DECORATORS and py.decorated(call)
+        if not (is_decorator or call.text in ("add_url_rule", "register_blueprint")):
+            return False
+        return any(
+            one.form == Form.PARAMETER and not py.made_from(self.code, one)
+            for one in py.objects(self.code, call.receiver)
+        )
 
     def _is(self, owner: Node, *classes: str) -> bool:
         return not py.made_from(self.code, owner).isdisjoint(classes)
@@ -158,6 +171,16 @@ class _Flask:
 
     def _listed(self, holder: Node, name: str) -> list[Node]:
         return py.elements(self.code, self.code.member(holder, name))
+
+    def _inherited_static(self, app: Node) -> None:
+        if app.form != Form.CALL or not app.of or app.text == "Flask" or not self._is(app, _APP):
+            return
+        if (subclass := self.code.value(app.of)).form != Form.CLASS:
+            return
+        if self.code.member(subclass, "__init__"):
+            self.found.gaps.append(gap_at(app, "the app's own constructor decides its static route"))
+        else:
+            self._static(app)
 
     def _static(self, owner: Node) -> None:
         folder, url = owner.argument(None, "static_folder"), owner.argument(None, "static_url_path")

@@ -15,7 +15,8 @@ from lodemap.operations.stack.shared import GapRow, gap_rows
 COVERAGE: Final = (
     "Covers Flask, FastAPI, Starlette, Django, DRF, Express, Fastify, Hono, NestJS, Next.js, Spring, Laravel,"
     " Symfony, Rails, ASP.NET, net/http and Gin, outside tests. What other frameworks or installed packages"
-    " add is not seen."
+    " add is not seen, nor are URL rules in security configuration. Clients are fetch, axios, requests, httpx"
+    " and Go's net/http; calls through others, such as ky, Angular's HttpClient or aiohttp, are not read."
 )
 _UNMOUNTED: Final = "Nothing was seen to attach an unmounted route to an app, so it may lack a prefix."
 
