@@ -336,7 +336,7 @@ def test_bump(repo, version, bumps):
 
 def test_an_accepted_break_passes_the_gate_until_it_matches_nothing(repo):
     released(repo, SHOP).replace("src/shop/tax.py", "rate", "x")
-    assert repo.ask("api", "HEAD")["passed"]
+    assert "passed" not in repo.ask("api", "HEAD")
     answer = repo.ask("api", "HEAD", gate=True)
     assert not answer["passed"]
     assert "reason" in repo.run("api-accept", "all", "--reason", " ")

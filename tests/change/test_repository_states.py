@@ -1,6 +1,7 @@
 """Each change and history operation answers in any state of a repository, and leaves git's files alone."""
 
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -52,6 +53,7 @@ def with_branches(repo):
 
 
 def no_git(repo):
+    shutil.rmtree(repo.root / ".git")
     return repo
 
 
@@ -106,7 +108,7 @@ def test_every_operation_answers_and_leaves_git_alone(repo, state):
     assert repo.ask("coverage_add", "lcov.info")["files"] == 1
     for question in QUESTIONS:
         reply = repo.run(*shlex.split(question))
-        needs_commit = state in (no_git, no_commits) and "no commit" in reply
+        needs_commit = {no_git: "not a git repository", no_commits: "no commit"}.get(state, "\0") in reply
         assert needs_commit or not reply.startswith("Error"), reply
         assert not any(word in reply.lower() for word in ("traceback", "internal error", "usage:")), reply
         assert git_files(repo) == before, question

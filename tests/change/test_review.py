@@ -99,6 +99,8 @@ def test_every_state_of_a_repository_is_reviewed_and_left_alone(repo, tmp_path, 
     before = {path: path.read_bytes() for path in (repo.root / ".git").rglob("*") if path.is_file()}
     result = repo.ask("review")
     assert "cart.py::total" in [row["id"] for row in result["changed"]]
+    assert ("merge-conflict" in codes(result)) == (state == "merging")
+    assert ("no commits yet" in result["change"]) == (state == "no commits")
     assert ("shallow" in result["history"]) == (state == "shallow")
     assert before == {path: path.read_bytes() for path in (repo.root / ".git").rglob("*") if path.is_file()}
 

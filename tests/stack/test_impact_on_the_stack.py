@@ -2,6 +2,8 @@
 
 import pytest
 
+from lodemap.frameworks.routes import flask
+
 BLOG = """
     #- schema.sql
     CREATE TABLE post (id INTEGER PRIMARY KEY, title TEXT NOT NULL, body TEXT);
@@ -95,3 +97,15 @@ def test_a_route_of_which_no_word_is_known_is_a_gap_and_matches_nothing(blog):
     blog.replace("app.py", '@app.get("/posts")', '@app.get(prefix() + "/<name>")')
     result = blog.ask("routes")
     assert (urls(result), [row["line"] for row in result["gaps"]]) == (["/posts/<int:id>"], [7])
+
+
+def test_a_file_that_changes_under_a_reader_is_read_again_and_leaves_no_gap(blog, monkeypatch):
+    def edit_first(code, found):
+        monkeypatch.setattr(flask, "find", find)
+        blog.replace("app.py", '"/posts")', '"/all")')
+        find(code, found)
+
+    find = flask.find
+    monkeypatch.setattr(flask, "find", edit_first)
+    result = blog.ask("routes")
+    assert (urls(result), result.get("gaps")) == (["/all", "/posts/<int:id>"], None)

@@ -1,7 +1,13 @@
 """What was met but not understood. It is counted and located, and never dropped or guessed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import apsw
 from msgspec import Struct
 
+from lodemap.index.database import DamagedError
+from lodemap.model.errors import LodemapError
 from lodemap.model.sketch import Node
 
 
@@ -14,3 +20,17 @@ class Gap(Struct, frozen=True):
 
 def gap_at(node: Node, reason: str) -> Gap:
     return Gap(node.path, node.line, reason)
+
+
+@contextmanager
+def guarded(gaps: list[Gap], what: str, path: str = "", line: int = 0) -> Iterator[None]:
+    """Odd code for one reader must not cost the answer all the others."""
+    try:
+        yield
+    except (LodemapError, DamagedError, apsw.Error):
+        # The question is asked again after these, and its half-made answer must not be kept.
+        raise
+    except RecursionError:
+        gaps.append(Gap(path, line, f"{what} is nested too deeply"))
+    except Exception as error:  # noqa: BLE001
+        gaps.append(Gap(path, line, f"a fault in lodemap left {what} partly unread: {error!r}"))

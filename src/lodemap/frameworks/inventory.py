@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Final, TypeVar
 
-from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.gaps import Gap, guarded
 from lodemap.frameworks.routes.urls import is_unknown
 from lodemap.frameworks.routes.wiring import Route, Wiring
 from lodemap.frameworks.schema.tables import Schema
@@ -97,13 +97,8 @@ def _found(index: Index, package: str, modules: tuple[str, ...], found: _Found) 
     with Values(index) as code:
         for name in modules:
             find: Callable[[Values, _Found], None] = import_module(f"{__package__}.{package}.{name}").find
-            try:
+            with guarded(found.gaps, f"{name} code"):
                 find(code, found)
-            except RecursionError:
-                found.gaps.append(Gap("", 0, f"{name} code is nested too deeply"))
-            except Exception as error:  # noqa: BLE001
-                # Odd code for one framework must not cost the answer all the others.
-                found.gaps.append(Gap("", 0, f"a fault in lodemap left {name} partly unread: {error!r}"))
         found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     found.gaps[:] = dict.fromkeys(found.gaps)
     return found

@@ -92,7 +92,7 @@ def reply_of(op: str, answer: Answer, revision: int, degraded: Sequence[str] = (
     ]
     meta = zip(META_SECTIONS, (degraded, answer.limits, answer.next), strict=True)
     sections += [_section(name, value) for name, value in meta if value]
-    return Reply(op, revision, sections, passed=not isinstance(answer, Verdict) or answer.passed)
+    return Reply(op, revision, sections, passed=not isinstance(answer, Verdict) or answer.passed is not False)
 
 
 def _is_told(field: structs.FieldInfo, value: Any) -> bool:

@@ -26,9 +26,10 @@ class Answer(_Data, kw_only=True):
 
 
 class Verdict(Answer, kw_only=True):
-    """The result of a gate. The command exits with status 1 unless it passed."""
+    """The result of a gate. The command exits with status 1 if it did not pass."""
 
-    passed: bool
+    passed: bool | None = None
+    """None if no gate was asked for, as "passed" would then say nothing."""
 
 
 class Row(_Data, kw_only=True):

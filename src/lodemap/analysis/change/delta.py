@@ -47,7 +47,8 @@ class Delta:
         """A commit's id. Before the first commit, that of the empty tree."""
         self.start: Revision = Uncommitted.STAGED if unstaged else self.base
         """What the head is compared with."""
-        start = "staged" if unstaged else f"{span.base or 'HEAD'} ({self.base[:10]})"
+        commit = self.base[:10] if span.base not in ("", "HEAD") or repository.head() else "no commits yet"
+        start = "staged" if unstaged else f"{span.base or 'HEAD'} ({commit})"
         self.label = f"{start} to {span.head or uncommitted.value}"
 
     def _merge_base(self, span: Span) -> str:

@@ -204,7 +204,10 @@ def _overrides(ends: Ends, functions: list[_Reshaped]) -> Iterator[Break]:
         shapes = [_shapes(ends, one, changed) for one in (base, override)]
         if not (shapes[0] and shapes[1]) or FAMILIES[base.language] != FAMILIES[override.language]:
             continue
-        was, now = (override_fault(*both, override.language) for both in zip(*shapes, strict=True))
+        was, now = (
+            override_fault(above, below, override.language)
+            for above, below in zip(shapes[0], shapes[1], strict=True)
+        )
         if now and not was:
             declaration = ends.after.declaration(override)
             yield Break(

@@ -1,6 +1,5 @@
 """What each check gives."""
 
-
 from msgspec import Struct
 
 from lodemap.model.findings import Finding

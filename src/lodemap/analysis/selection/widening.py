@@ -31,6 +31,7 @@ _TEMPLATE: Final = re.compile(r"(^|/)(templates?|views)/|\.(html?|j2|jinja2?|twi
 _INERT: Final = re.compile(
     r"(^|/)(\.(lodemap|github|vscode|idea|devcontainer)/|(CODEOWNERS|\.gitignore|\.editorconfig|\.mailmap"
     r"|\.pre-commit-config\.yaml|\.readthedocs\.ya?ml)$)"
+    r"|(^|/)(\.coverage[^/]*|lcov\.info|coverage\.(xml|json|out)|coverage-final\.json)$"
 )
 
 

@@ -5,7 +5,7 @@ from typing import Final
 
 from lodemap.frameworks.environment import dotenv
 from lodemap.frameworks.environment.variables import Declaration, Environment, Read, Service
-from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.gaps import Gap, guarded
 from lodemap.frameworks.values import Values
 from lodemap.index.derived import traced
 from lodemap.index.view import Index
@@ -36,10 +36,8 @@ def _indexed(index: Index) -> Environment:
     found = Environment()
     with Values(index) as code:
         for name in _FINDERS:
-            try:
+            with guarded(found.gaps, f"what the reader of {name} was given"):
                 import_module(f"{__name__}.{name}").find(code, found)
-            except RecursionError:
-                found.gaps.append(Gap("", 0, f"something is nested too deeply for the finder of {name}"))
         found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     found.reads = sorted(dict.fromkeys(found.reads), key=lambda read: (read.path, read.line))
     found.declarations = list(dict.fromkeys(found.declarations))

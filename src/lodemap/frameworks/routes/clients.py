@@ -7,7 +7,7 @@ from typing import Final
 from msgspec import Struct
 
 from lodemap.frameworks.code import SELVES
-from lodemap.frameworks.gaps import Gap, gap_at
+from lodemap.frameworks.gaps import Gap, gap_at, guarded
 from lodemap.frameworks.routes.reach import filled_later, mentions_of, users_of
 from lodemap.frameworks.routes.urls import matches
 from lodemap.frameworks.routes.wiring import ANY_METHOD, Route
@@ -148,11 +148,9 @@ def _requests(index: Index) -> Requests:
     found = Requests()
     with _Caller(index) as code:
         for call in _calls(code):
-            try:
-                made = list(_through_wrappers(code, call, call, _MOST_WRAPPERS))
-            except RecursionError:
-                found.gaps.append(gap_at(call, "the request is nested too deeply"))
-                continue
+            made = []
+            with guarded(found.gaps, "the request", call.path, call.line):
+                made = _through_wrappers(code, call, call, _MOST_WRAPPERS)
             for place, sent in made:
                 if HOLE in sent.url and not re.search(r"\w", re.sub(r"^\w+://|\?.*", "", sent.url)):
                     found.gaps.append(gap_at(place, "the URL is built at run time"))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Final
 
-from lodemap.frameworks.gaps import Gap
+from lodemap.frameworks.gaps import Gap, guarded
 from lodemap.frameworks.inventory import schema_of
 from lodemap.frameworks.schema.tables import Table
 from lodemap.frameworks.usage import sql
@@ -74,11 +74,9 @@ def _found(
         name: [one for one in tables if one.framework == own and one.model] for name, own in FINDERS.items()
     }
     for root in filter(None, map(code.sketch, paths)):
-        try:
+        with guarded(found.gaps, "this file", root.path, 1):
             sql.find(code, tables, root, found)
             for name in filter(models.get, models) if has_models(root.path) else ():
                 import_module(f"{__name__}.{name}").find(code, models[name], root, found)
-        except RecursionError:
-            found.gaps.append(Gap(root.path, 1, "too deeply nested"))
     found.gaps.extend(Gap(path, 1, reason) for path, reason in code.unread.items())
     return Usage(list(dict.fromkeys(found.accesses)), list(dict.fromkeys(found.gaps)))

@@ -86,7 +86,6 @@ def api(
     scope = Scope(index, Tree(index, {}))
     names = [(library, list(scope.names(library))) for library in scope.libraries]
     return Api(
-        passed=True,
         libraries=[
             LibraryRow(name=one.name, manifest=one.manifest, version=one.version, names=len(own))
             for one, own in names
@@ -121,9 +120,9 @@ def _changes(delta: Delta, name: str, gate: bool) -> Api:
     if not (is_versioned or tagged):
         limits.append("Where no manifest or tag gives a version, the bump is that for 1.0 or later.")
     return Api(
-        passed=not (
-            gate and any(one.severity == Severity.ERROR and one.id not in accepted for one in change.breaks)
-        ),
+        passed=not any(one.severity == Severity.ERROR and one.id not in accepted for one in change.breaks)
+        if gate
+        else None,
         change=delta.label,
         bump=max((one.bump for one in libraries), key=_BUMPS.index, default=""),
         libraries=libraries,

@@ -99,7 +99,7 @@ def through(opening: Opening) -> tuple[str, ...]:
 
 def _check_certificates(index: Index, found: Assessment) -> dict[tuple[str, tuple[str, ...]], str]:
     """Add the state of each certificate, and map the paths that the fresh ones accept to their names."""
-    accepted = {}
+    accepted: dict[tuple[str, tuple[str, ...]], str] = {}
     for path, certificate in load_certificates(index.repository).items():
         if isinstance(certificate, str):
             found.findings.append(_unreadable(path, certificate))

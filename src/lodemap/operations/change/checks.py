@@ -1,5 +1,6 @@
 """The checks that `review` and `enforce` run on a change. A new one needs a line here, and nothing else."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Final
@@ -16,6 +17,7 @@ from lodemap.operations.change.certify import certify_findings
 from lodemap.operations.change.outdated import outdated_notes
 
 _ORDER: Final = list(Severity)
+_CONFLICT: Final = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
 class Checked:
@@ -39,6 +41,22 @@ class Checked:
         return sorted(found, key=lambda finding: _ORDER.index(finding.severity))
 
 
+def _conflict_markers(checked: Checked) -> Iterator[Finding]:
+    for side in filter(None, (change.new for change in checked.delta.comparison.files)):
+        source = side.version.source
+        lines = (source.count(b"\n", 0, found.start()) + 1 for found in _CONFLICT.finditer(source))
+        if line := next((one for one in lines if one in checked.delta.lines[side.id]), 0):
+            yield Finding(
+                code="merge-conflict",
+                subject=side.id,
+                message="This file has merge conflict markers.",
+                fix="Resolve the conflict.",
+                severity=Severity.ERROR,
+                path=side.id,
+                line=line,
+            )
+
+
 def _broken_syntax(checked: Checked) -> Iterator[Finding]:
     for change in checked.delta.comparison.files:
         old, new = (side.version.facts if side else None for side in (change.old, change.new))
@@ -47,12 +65,13 @@ def _broken_syntax(checked: Checked) -> Iterator[Finding]:
                 code="syntax-error",
                 subject=change.new.id,
                 message="The parser cannot read all of this file, so the other checks may miss things in it.",
-                fix="Mend the syntax, or finish the merge.",
+                fix="Mend the syntax.",
                 path=change.new.id,
             )
 
 
 _CHECKS: Final[tuple[Callable[[Checked], Iterable[Finding]], ...]] = (
+    _conflict_markers,
     _broken_syntax,
     lambda checked: stale_callers(checked.delta),
     lambda checked: api_findings(checked.delta),

@@ -45,9 +45,9 @@ def coverage_check(index: Index, *, span: Span, min: float | None = None) -> Che
     delta = Delta(index, span)
     patch = judge(delta, min)
     return CheckedCoverage(
-        passed=patch.passed,
+        passed=None if patch.minimum is None else patch.passed,
         change=delta.label,
-        percent=patch.percent,
+        percent=patch.percent if patch.covered or patch.uncovered else None,
         min=patch.minimum,
         covered=patch.covered,
         uncovered=patch.uncovered,

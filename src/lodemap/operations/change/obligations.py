@@ -38,7 +38,7 @@ def obligations(
     failing = [one for one in found if one.unmet and (strict_all or (strict and one.rule.state == "gating"))]
     overdue = {one.name: day for one in found if (day := one.rule.review_by) and day < date.today()}
     return Obligations(
-        passed=not failing,
+        passed=not failing if strict or strict_all else None,
         unmet=list(map(finding_row, findings_of(found))),
         met=sorted({one.name for one in found} - {one.name for one in found if one.unmet}),
         run=list(dict.fromkeys(command for one in found for command in one.rule.run)),
