@@ -36,7 +36,7 @@ def test_a_fault_in_one_reader_is_a_gap_and_spares_the_rest(repo, monkeypatch):
     monkeypatch.setattr(fastapi, "find", lambda code, found: [][0])
     repo.write(SUBCLASS.replace("BODY", "pass"))
     assert "/a" in urls(repo)
-    assert "left fastapi partly unread" in repo.run("routes")
+    assert "left fastapi code partly unread" in repo.run("routes")
     assert "/a" in repo.run("impact", "app.py::a")
 
 
