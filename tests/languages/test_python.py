@@ -400,3 +400,20 @@ def test_code_around_a_syntax_error_is_kept():
         before()
     #   ^^^^^^ calls app.py::before
     """)
+
+
+def test_a_local_function_that_branches_define_is_read_as_any_of_them():
+    check("""
+        #- a.py
+        def outer(x):
+            if x == 1:
+                def pick(): ...
+            elif x == 2:
+                def pick(): ...
+            else:
+                def pick(): ...
+            print(pick)
+            #     ^^^^ reads a.py::outer.pick, a.py::outer.pick#2, a.py::outer.pick#3
+            return lambda: [pick]
+            #               ^^^^ reads a.py::outer.pick, a.py::outer.pick#2, a.py::outer.pick#3
+    """)

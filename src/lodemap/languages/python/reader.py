@@ -132,8 +132,9 @@ class Reader(Walker):
         if self.frame is self.module:
             self.frame.flow.now.pop(name, None)
         else:
-            self.named.add(slot)
             self.frame.flow.assign(name, slot)
+            # After branches that each define it, and in a closure, the name holds any of them.
+            self.named |= {slot, self.frame.flow.ever(name) or slot}
 
     def builtin(self, name: str, arguments: Sequence[Slot] = ()) -> Slot:
         """Return an instance of a class in the prelude."""
