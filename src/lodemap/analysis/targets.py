@@ -185,8 +185,18 @@ def local_symbols(index: Index, symbols: Sequence[Symbol]) -> set[Symbol]:
 
 def outer_ids(symbol: Symbol) -> list[str]:
     """List the ids that a symbol's own id starts with, innermost first."""
-    cuts = [at for at, character in enumerate(symbol.local_id) if character == "."]
-    return [symbol_id(symbol.path, symbol.local_id[:at]) for at in reversed(cuts)]
+    return _outer_ids(symbol.path, symbol.local_id)
+
+
+def ids_around(target: str) -> list[str]:
+    """Do `outer_ids` for an id that may no longer exist, and add its file."""
+    path, _, local = target.partition("::")
+    return [*_outer_ids(path, local), path] if local else []
+
+
+def _outer_ids(path: str, local: str) -> list[str]:
+    cuts = [at for at, character in enumerate(local) if character == "."]
+    return [symbol_id(path, local[:at]) for at in reversed(cuts)]
 
 
 def full_name(symbol: Symbol) -> list[str]:

@@ -47,13 +47,16 @@ class Notebook:
         return any(map(os.path.lexists, (data_folder() / PERSONAL_FOLDER, repository.root / SHARED_FOLDER)))
 
     def __enter__(self) -> Self:
-        with self._closed_on_failure():
+        try:
             self._whereabouts = Whereabouts(self.repository, self._places, self.catalog)
             self.scopes = self._whereabouts.scopes
             stores = personal_store(self.scopes), shared_store(self.repository, self.scopes)
             self.stores: dict[str, Store] = {store.name: store for store in stores}
             """In the order in which they win."""
             self.refresh()
+        except BaseException as error:
+            self.__exit__(None, error, None)
+            raise
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
@@ -62,14 +65,6 @@ class Notebook:
             with suppress(apsw.Error):
                 self.catalog.empty()
         self.catalog.db.close()
-
-    @contextmanager
-    def _closed_on_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException as error:
-            self.__exit__(None, error, None)
-            raise
 
     def refresh(self) -> None:
         context = " ".join((self.scopes.full("project"), *self.scopes.names))

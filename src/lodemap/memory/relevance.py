@@ -6,6 +6,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from lodemap.analysis.search.query import parse
+from lodemap.analysis.targets import ids_around
 from lodemap.index.view import IN_LIST, listed
 from lodemap.index.words import terms
 from lodemap.memory.catalog import Held
@@ -88,10 +89,3 @@ def has_changed(notebook: Notebook, held: Held, since: Cutoff) -> bool:
 def _as_it_was(held: Held, cutoff: Cutoff) -> Held:
     texts = (one.text for one in held.note.earlier if cutoff.precedes(one.until, one.commit))
     return replace(held, note=replace(held.note, text=next(texts, held.note.text)))
-
-
-def ids_around(target: str) -> list[str]:
-    """List the ids around an id, the innermost first and its file last."""
-    path, _, local = target.partition("::")
-    cuts = [at for at, character in enumerate(local) if character == "."]
-    return [*(f"{path}::{local[:at]}" for at in reversed(cuts)), path] if local else []

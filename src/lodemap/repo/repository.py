@@ -74,7 +74,7 @@ class Repository:
             raise SkippedError(f"unreadable: {error.strerror}") from error
         except ValueError as error:
             raise SkippedError("not a valid path") from error
-        if data.find(0, 0, _BINARY_PROBE) >= 0:
+        if is_binary(data):
             raise SkippedError("binary")
         return data
 
@@ -133,6 +133,10 @@ class Repository:
         if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
             raise SkippedError("a link that leaves the working tree")
         return str(real), real.stat()
+
+
+def is_binary(data: bytes) -> bool:
+    return data.find(0, 0, _BINARY_PROBE) >= 0
 
 
 def is_link(status: os.stat_result) -> bool:

@@ -12,10 +12,9 @@ from msgspec import Struct
 from lodemap.model.errors import UsageError
 from lodemap.repo.git import GitError, commit_of, run_git
 from lodemap.repo.names import disk_name, stored_name
-from lodemap.repo.repository import MAX_FILE_BYTES, Repository
+from lodemap.repo.repository import MAX_FILE_BYTES, Repository, is_binary
 
 _RAW: Final = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=all")
-_BINARY_PROBE: Final = 8000
 ON_DISK: Final = "on disk"
 """Stands for the blob of a file of the working tree. It may be missing, or turn out to be unchanged."""
 
@@ -112,7 +111,7 @@ def read_blobs(root: Path, ids: Iterable[str]) -> dict[str, bytes]:
     listed = map(bytes.split, run_git(root, "cat-file", "--batch-check", feed=feed).splitlines())
     wanted = [row[0] for row in listed if row[1] == b"blob" and int(row[2]) <= MAX_FILE_BYTES]
     output = run_git(root, "cat-file", "--batch", feed=b"".join(one + b"\n" for one in wanted))
-    return {blob: data for blob, data in _contents(BytesIO(output)) if 0 not in data[:_BINARY_PROBE]}
+    return {blob: data for blob, data in _contents(BytesIO(output)) if not is_binary(data)}
 
 
 def _contents(stream: BytesIO) -> Iterator[tuple[str, bytes]]:

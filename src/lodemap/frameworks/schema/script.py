@@ -1,5 +1,6 @@
 """Walk a migration in the order that it runs: into its own methods, through loops over lists, past guards."""
 
+from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from lodemap.frameworks.schema.fluent import elements
@@ -8,7 +9,7 @@ from lodemap.frameworks.values import HOLE, Values
 from lodemap.model.sketch import Form, Node, Part
 
 
-class Script:
+class Script(ABC):
     TABLE_TESTS: ClassVar[tuple[str, ...]] = ()
     COLUMN_TESTS: ClassVar[tuple[str, ...]] = ()
 
@@ -21,9 +22,9 @@ class Script:
         self._running: list[Node] = []
         self._doubts = 0
 
+    @abstractmethod
     def step(self, call: Node) -> bool:
         """Apply a call, if it is the framework's."""
-        raise NotImplementedError
 
     def at(self, call: Node) -> None:
         """Begin a step that changes tables."""

@@ -59,7 +59,7 @@ class Chains:
 
     def start(self, calls: list[Node]) -> Table | None:
         """Tell which table a chain starts from, without looking into variables."""
-        raise NotImplementedError
+        return None
 
     def passes(self, table: Table, call: Node) -> bool:
         """Tell whether a call that is no verb, such as a scope, stays with the table."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lodemap.analysis.change.delta import Delta
+from lodemap.analysis.targets import ids_around
 from lodemap.memory import relevance
 from lodemap.memory.notebook import Notebook
 from lodemap.memory.placements import Placements
@@ -18,7 +19,7 @@ def outdated_notes(delta: Delta) -> Iterator[Finding]:
     if not Notebook.has_any(index.repository):
         return
     ids = {side.id for change in delta.changes for side in (change.old, change.new) if side}
-    touched = ids | {outer for one in ids for outer in relevance.ids_around(one)}
+    touched = ids | {outer for one in ids for outer in ids_around(one)}
     with notebook_of(index) as notebook:
         placements = Placements(notebook, index)
         numbers = [number for _, number in placements.in_files(delta.paths)] + placements.orphans()

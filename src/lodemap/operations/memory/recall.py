@@ -104,8 +104,8 @@ def _subjects(
 def _was_at(held: Held, name: str, found: set[str], placements: Placements) -> bool:
     candidates = {one for placement in placements.of(held) for one in placement.candidates}
     return bool(found & candidates) or any(
-        not found.isdisjoint((anchor.target, *relevance.ids_around(anchor.target)))
-        or name in (anchor.target, *relevance.ids_around(anchor.target))
+        not found.isdisjoint((anchor.target, *targets.ids_around(anchor.target)))
+        or name in (anchor.target, *targets.ids_around(anchor.target))
         or anchor.target.endswith((f"::{name}", f".{name}"))
         for anchor in held.note.anchors
     )
